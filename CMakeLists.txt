@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.22)
+project(cltune VERSION 0.1.0 DESCRIPTION "An auto-tuner for OpenCL kernels" LANGUAGES CXX)
+
+option(CLTUNE_TESTS "Build the tests" OFF)
+option(CLTUNE_WERROR "Treat compiler warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(cmake/dependencies.cmake)
+include(cmake/targets.cmake)
+
+add_subdirectory(tuner)
+
+if(CLTUNE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
