@@ -50,6 +50,11 @@ class Expression {
 
  private:
   struct Data;
+  Expression(ExpressionNode root, std::string text, std::string where);
+
+  template <typename Convert>
+  auto evaluate_as(std::span<const Value> slots, Convert convert) const;
+
   std::shared_ptr<const Data> data_;
 };
 

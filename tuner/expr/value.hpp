@@ -27,20 +27,31 @@ class Value {
   /// Booleans count as numbers.
   [[nodiscard]] bool is_number() const { return kind_ <= Kind::real; }
 
-  // These throw InputError for a value of another kind. A whole real passes as an integer.
+  // These throw InputError for a value of another kind. A whole real passes as an integer, and
+  // any number as a boolean.
   [[nodiscard]] bool as_bool() const;
-  [[nodiscard]] std::int64_t as_integer() const;
-  [[nodiscard]] double as_real() const;
+  [[nodiscard]] std::int64_t as_integer() const {
+    return kind_ <= Kind::integer ? integer_ : whole_real();
+  }
+  [[nodiscard]] double as_real() const {
+    if (!is_number()) fail_kind("a number");
+    return kind_ == Kind::real ? real_ : static_cast<double>(integer_);
+  }
   [[nodiscard]] const std::string& as_string() const;
   [[nodiscard]] const std::vector<Value>& as_list() const;
 
   /// For people: 4, 0.5, true, local, [1, 2].
   [[nodiscard]] std::string to_string() const;
+  /// For errors: the integer 4, the string "local". Long values are cut short.
+  [[nodiscard]] std::string describe() const;
 
   /// Numbers compare by value across kinds; other kinds equal only their own.
   friend bool operator==(const Value& left, const Value& right);
 
  private:
+  [[nodiscard]] std::int64_t whole_real() const;
+  [[noreturn]] void fail_kind(const char* expected) const;
+
   Kind kind_ = Kind::integer;
   std::int64_t integer_ = 0;
   double real_ = 0;

@@ -1,0 +1,1 @@
+cltune_library(expr PUBLIC cltune_support)
