@@ -1,0 +1,1 @@
+cltune_library(io PUBLIC cltune_support PRIVATE PNG::PNG JPEG::JPEG)
