@@ -20,6 +20,7 @@ TEST_CASE("named filters have the usual weights") {
   CHECK(values_of(read_weights("gaussian3x1")) == Values{0.25, 0.5, 0.25});
   CHECK(read_weights("gaussian9").get(40) == 60.0 * 60 / 65536);
   CHECK(read_weights("gaussian11x1").get(5) == doctest::Approx(0.200565414));
+  CHECK(read_weights("gaussian4x1").get(1) == doctest::Approx(0.388349946));
   CHECK(read_weights("BOX3x7").shape == Shape{7, 3});
   CHECK(values_of(read_weights("identity2")) == Values{0, 0, 0, 1});
   CHECK(values_of(read_weights("sobel-x")) == Values{-1, 0, 1, -2, 0, 2, -1, 0, 1});
@@ -60,6 +61,7 @@ TEST_CASE("one matrix, as people and programs save it") {
            "1,-2,\"0,5\"\n4,5,6",
            "1 -2 0.5;\n4 5 6;",
            "[1 -2 0.5; 4 5 6]",
+           "```csv\n1,-2,0.5\n4,5,6\n```",
            "% title\nk = [1, -2, ...\n 0.5 % note\n 4, 5, 6];",
            "[[ 1.  -2.\n   0.5]\n [ 4.   5.   6. ]]",
            "k = np.array([[2, -4, 1],\n  [8, 10, 12]], dtype=np.float32) / 2",
@@ -96,6 +98,7 @@ TEST_CASE("bad text weights are refused with the line and the value") {
   check_contains(weights_refusal("1 2 3\n\n4 5"), "sample:3: \"4 5\" has 2 numbers");
   check_contains(weights_refusal("a,b\n1,2"), ":1: \"a\" is not a number");
   check_contains(weights_refusal("1 2\n3 nan"), ":2: \"nan\" is not a finite");
+  check_contains(weights_refusal("1,2\n#DIV/0!,4"), ":2: \"#DIV/0!\" is not a number");
   check_contains(weights_refusal("1/0"), "\"1/0\" is not a finite");
   check_contains(weights_refusal("25% 50%"), "\"25%\"");
   check_contains(weights_refusal("(1),2,3"), "\"(1)\"");

@@ -35,8 +35,9 @@ std::vector<double> gaussian_taps(std::size_t size) {
   const double sigma = 0.3 * (centre - 1) + 0.8;
   std::vector<double> taps(size);
   for (std::size_t i = 0; i < size; ++i) {
-    const double distance = (static_cast<double>(i) - centre) / sigma;
-    taps[i] = std::exp(-distance * distance / 2);
+    const double distance = static_cast<double>(i) - centre;
+    // OpenCV gives both middle taps of an even size the peak's value.
+    taps[i] = std::abs(distance) < 1 ? 1 : std::exp(-distance * distance / (2 * sigma * sigma));
   }
   return taps;
 }

@@ -34,11 +34,23 @@ std::string without_typography(std::string_view text) {
   return result;
 }
 
+// A spreadsheet's #DIV/0! or #N/A must be reported: as a comment it would silently hide its row.
+bool starts_spreadsheet_error(std::string_view text) {
+  const std::string_view word = text.substr(0, text.find_first_of(" \t,;\""));
+  return word == "#N/A" || word == "#NV" ||
+         (word.size() > 3 && word == to_upper(word) &&
+          (word.ends_with('!') || word.ends_with('?')));
+}
+
 // Outside a literal, "%" starts a comment only at a line's start: "50 %" must not read as 50.
 std::string_view without_comment(std::string_view line, bool in_literal) {
-  if (trim(line).starts_with('%') || trim(line).starts_with("\"#")) return {};
+  const std::size_t hash = line.find('#');
+  if (hash != std::string_view::npos && starts_spreadsheet_error(line.substr(hash))) return line;
+  for (const std::string_view start : {"%", "\"#", "```"}) {
+    if (trim(line).starts_with(start)) return {};
+  }
   const std::size_t percent = in_literal ? line.find(" %") : std::string_view::npos;
-  return line.substr(0, std::min({line.find('#'), line.find("//"), percent}));
+  return line.substr(0, std::min({hash, line.find("//"), percent}));
 }
 
 // Where the matrix starts in `k = np.array([`, `float k[3][3] = {`, `((1, 2),` or `[1 2`.
