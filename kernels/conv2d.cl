@@ -17,7 +17,7 @@
 //                                 aligned loads it once and shifts it in registers; masked also
 //                                 tests each aligned load, to keep edge tiles on the fast path
 //           WEIGHTS               direct from their buffer, or copied to local memory
-//           PREFETCH              1 asks the cache for input rows before they are needed
+//           PREFETCH              1 asks an NVIDIA GPU's cache for the input rows in advance
 //           UNROLL                none, columns or all of the filter's loops
 //           STORES                cached, or streaming past the cache
 //           COMPUTE_UNITS         copies of the pipeline on an Intel FPGA
@@ -56,14 +56,8 @@ typedef struct {
   int left, top;
 } window;
 
-INLINE plane_pointer row_start(const window* source, int row) {
-#if defined(LOADS_IS_MASKED) && !ZERO_OUTSIDE
-  const int y = source_index(source->top + row, source->height);
-  return source->plane + (ptrdiff_t)y * source->width + source->left;
-#else
-  const ptrdiff_t pitch = source->width;
-  return source->plane + source->top * pitch + source->left + row * pitch;
-#endif
+INLINE plane_pointer first_row(const window* source) {
+  return source->plane + (ptrdiff_t)source->top * source->width + source->left;
 }
 
 // Whether the aligned vector at (x, row) of the window stands for zeros.
@@ -77,10 +71,14 @@ INLINE bool is_masked(const window* source, int x, int row) {
 #endif
 }
 
-// Adds one row of the window to the tile's rows `first` to `last`.
-INLINE void add_row(tile_row* sums, const window* source, weight_pointer weights, int row,
-                    int first, int last) {
-  const plane_pointer from = row_start(source, row);
+// Adds the window's row `row`, which starts at `from`, to the tile's rows `first` to `last`.
+INLINE void add_row(tile_row* sums, const window* source, plane_pointer from,
+                    weight_pointer weights, int row, int first, int last) {
+#if defined(LOADS_IS_MASKED) && !ZERO_OUTSIDE
+  // The border may put another row in this one's place.
+  const int y = source_index(source->top + row, source->height);
+  from = source->plane + (ptrdiff_t)y * source->width + source->left;
+#endif
 #ifndef LOADS_IS_SHIFTED
   real values[WINDOW_W];
   UNROLLED for (int x = 0; x < WINDOW_W; x += VECTOR_WIDTH) {
@@ -107,14 +105,18 @@ INLINE void add_row(tile_row* sums, const window* source, weight_pointer weights
 // The fast path. The window's first and last rows feed only part of the tile, and are always
 // unrolled so that no test for that is left at run time.
 INLINE void add_window(tile_row* sums, const window* source, weight_pointer weights) {
+  plane_pointer from = first_row(source);
   UNROLLED for (int row = 0; row < OUTPUTS_Y - 1; ++row) {
-    add_row(sums, source, weights, row, row - FILTER_H + 1, row);
+    add_row(sums, source, from, weights, row, row - FILTER_H + 1, row);
+    from += source->width;
   }
   ROW_LOOP for (int row = OUTPUTS_Y - 1; row < FILTER_H; ++row) {
-    add_row(sums, source, weights, row, 0, OUTPUTS_Y - 1);
+    add_row(sums, source, from, weights, row, 0, OUTPUTS_Y - 1);
+    from += source->width;
   }
   UNROLLED for (int row = FILTER_H < OUTPUTS_Y ? OUTPUTS_Y - 1 : FILTER_H; row < WINDOW_H; ++row) {
-    add_row(sums, source, weights, row, row - FILTER_H + 1, OUTPUTS_Y - 1);
+    add_row(sums, source, from, weights, row, row - FILTER_H + 1, OUTPUTS_Y - 1);
+    from += source->width;
   }
 }
 
@@ -128,7 +130,7 @@ INLINE bool rows_are_inside(const window* source) {
 // would wait for both paths.
 INLINE bool columns_are_inside(const window* source) {
   const int in_step = ON_CPU ? 1 : BLOCK_X < 32 ? BLOCK_X : 32;
-  const int left = source->left - (int)(get_local_id(0) % in_step) * TILE_W;
+  const int left = source->left - (ON_CPU ? 0 : (int)(get_local_id(0) % in_step) * TILE_W);
   return left >= 0 && left <= source->width - WINDOW_W - (in_step - 1) * TILE_W;
 }
 
@@ -137,25 +139,41 @@ INLINE bool suits_fast_path(const window* source) {
   if (source->width % VECTOR_WIDTH != 0) return false;
 #endif
 #ifdef LOADS_IS_MASKED
-  return ZERO_OUTSIDE || columns_are_inside(source);
+  return ZERO_OUTSIDE ? true : columns_are_inside(source);
 #else
   return rows_are_inside(source) && columns_are_inside(source);
 #endif
 }
 
-// A GPU's work-item asks for its own rows, to wait for all at once. A CPU's work-items run in
-// turn, so each asks for the rows that the tile below will add.
+// Asks for all rows at once, where registers would hold the loads of only a few.
 INLINE void prefetch_rows(const window* source) {
-  const int first = ON_CPU ? WINDOW_H : 0;
-  const int count = ON_CPU ? OUTPUTS_Y : WINDOW_H;
-  if (source->top < 0 || source->top > source->height - first - count) return;
-  const global pixel* tile =
-      source->plane + (size_t)(source->top + first) * source->width + source->left + MARGIN_LEFT;
-  UNROLLED for (int row = 0; row < count; ++row, tile += source->width) {
-    UNROLLED for (int x = 0; x < TILE_W; x += CACHE_LINE_PIXELS) {
-      if (x == 0 || source->left + MARGIN_LEFT + x < source->width) prefetch_line(tile + x);
-    }
+#if PREFETCH && defined(__NV_CL_C_VERSION)
+  if (!rows_are_inside(source)) return;
+  plane_pointer line = first_row(source) + MARGIN_LEFT;
+  UNROLLED for (int row = 0; row < WINDOW_H; ++row, line += source->width) {
+    __asm__ volatile("prefetch.global.L2 [%0];" : : "l"(line));
   }
+#endif
+}
+
+OUT_OF_LINE void convolve_tile(const global pixel* input, weight_pointer weights,
+                               global pixel* output, int width, int height, int x, int y) {
+  const window source = {input, width, height, x - MARGIN_LEFT, y - ANCHOR_Y};
+  prefetch_rows(&source);
+  tile_row sums[OUTPUTS_Y];
+  clear_tile(sums);
+  if (suits_fast_path(&source)) {
+    add_window(sums, &source, weights);
+  } else {
+#if ON_CPU
+    // Sums that two paths share are spilled from a CPU's few registers.
+    convolve_edge_tile(input, weights, output, width, height, x, y);
+    return;
+#else
+    add_edge_window(sums, input, width, height, source.left, source.top, weights);
+#endif
+  }
+  store_tile(sums, output, width, height, x, y);
 }
 
 #endif
@@ -188,31 +206,18 @@ kernel void conv2d(const global pixel* restrict input, const FILTER_SPACE weight
   barrier(CLK_LOCAL_MEM_FENCE);
 #endif
 
-  const int output_width = OUTPUT_LENGTH(width, FILTER_W);
-  const int output_height = OUTPUT_LENGTH(height, FILTER_H);
   const int x = (int)get_global_id(0) * TILE_W;
   const int y = (int)get_global_id(1) * OUTPUTS_Y;
-  if (x >= output_width || y >= output_height) return;
-
-  tile_row sums[OUTPUTS_Y];
-  UNROLLED for (int down = 0; down < OUTPUTS_Y; ++down) {
-    UNROLLED for (int across = 0; across < OUTPUTS_X; ++across) sums[down][across] = 0;
-  }
+  if (x >= OUTPUT_LENGTH(width, FILTER_W) || y >= OUTPUT_LENGTH(height, FILTER_H)) return;
 
 #ifdef STAGING_IS_LOCAL
   const window source = {(plane_pointer)stage, STAGE_W, STAGE_H, (int)get_local_id(0) * TILE_W,
                          (int)get_local_id(1) * OUTPUTS_Y};
+  tile_row sums[OUTPUTS_Y];
+  clear_tile(sums);
   add_window(sums, &source, weights);
+  store_tile(sums, output, width, height, x, y);
 #else
-  const window source = {input, width, height, x - MARGIN_LEFT, y - ANCHOR_Y};
-  if (PREFETCH) prefetch_rows(&source);
-  if (suits_fast_path(&source)) {
-    add_window(sums, &source, weights);
-  } else {
-    add_edge_window(sums, input, width, height, source.left, source.top, weights);
-  }
+  convolve_tile(input, weights, output, width, height, x, y);
 #endif
-
-  store_tile(sums, output + (size_t)y * output_width + x, output_width, output_width - x,
-             output_height - y);
 }

@@ -39,4 +39,12 @@ INLINE void add_edge_window(tile_row* sums, const global pixel* input, int width
   }
 }
 
+OUT_OF_LINE void convolve_edge_tile(const global pixel* input, weight_pointer weights,
+                                    global pixel* output, int width, int height, int x, int y) {
+  tile_row sums[OUTPUTS_Y];
+  clear_tile(sums);
+  add_edge_window(sums, input, width, height, x - MARGIN_LEFT, y - ANCHOR_Y, weights);
+  store_tile(sums, output, width, height, x, y);
+}
+
 #endif

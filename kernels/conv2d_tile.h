@@ -50,6 +50,15 @@
 #define EDGE_LOOP UNROLLED
 #endif
 
+// PoCL compiles a kernel's body three times and gives each work-item a copy of its arrays, but
+// does neither to a function that is called. A tile of one vector is too small to repay the call.
+// Such a function must not be given local memory: PoCL 3.1 then answers wrongly.
+#if ON_CPU && defined(CLANG_FOR_CPU) && OUTPUTS_X * OUTPUTS_Y > 1 && !defined(WEIGHTS_IS_LOCAL)
+#define OUT_OF_LINE static __attribute__((noinline))
+#else
+#define OUT_OF_LINE INLINE
+#endif
+
 #if CONSTANT_WEIGHTS
 #define FILTER_SPACE constant
 #else
@@ -67,8 +76,19 @@ typedef const FILTER_SPACE weight* weight_pointer;
 
 typedef real_vector tile_row[OUTPUTS_X];
 
-// Stores the part of the tile that lies within `columns` by `rows` of `to`.
-INLINE void store_tile(tile_row* sums, global pixel* to, size_t pitch, int columns, int rows) {
+INLINE void clear_tile(tile_row* sums) {
+  UNROLLED for (int down = 0; down < OUTPUTS_Y; ++down) {
+    UNROLLED for (int across = 0; across < OUTPUTS_X; ++across) sums[down][across] = 0;
+  }
+}
+
+// Stores as much of the tile at (left, top) as lies in the output. The size is the input's.
+INLINE void store_tile(tile_row* sums, global pixel* output, int width, int height, int left,
+                       int top) {
+  const size_t pitch = OUTPUT_LENGTH(width, FILTER_W);
+  const int columns = OUTPUT_LENGTH(width, FILTER_W) - left;
+  const int rows = OUTPUT_LENGTH(height, FILTER_H) - top;
+  global pixel* to = output + top * pitch + left;
   const bool whole = columns >= TILE_W && rows >= OUTPUTS_Y;
   if (whole && pitch % VECTOR_WIDTH == 0) {
     UNROLLED for (int down = 0; down < OUTPUTS_Y; ++down) {
@@ -78,6 +98,16 @@ INLINE void store_tile(tile_row* sums, global pixel* to, size_t pitch, int colum
     }
     return;
   }
+#if ON_CPU
+  if (whole) {
+    UNROLLED for (int down = 0; down < OUTPUTS_Y; ++down) {
+      UNROLLED for (int across = 0; across < OUTPUTS_X; ++across) {
+        store_pixels(sums[down][across], to + down * pitch + across * VECTOR_WIDTH);
+      }
+    }
+    return;
+  }
+#endif
 
   real values[OUTPUTS_Y][TILE_W];
   UNROLLED for (int down = 0; down < OUTPUTS_Y; ++down) {
@@ -87,15 +117,19 @@ INLINE void store_tile(tile_row* sums, global pixel* to, size_t pitch, int colum
   }
   EDGE_LOOP for (int down = 0; down < OUTPUTS_Y; ++down) {
     if (down >= rows) continue;
-    if (ON_CPU && columns >= TILE_W) {
-      UNROLLED for (int x = 0; x < TILE_W; x += VECTOR_WIDTH) {
-        store_pixels(LOAD_REALS(private, values[down] + x), to + down * pitch + x);
-      }
-    } else {
-      EDGE_LOOP for (int x = 0; x < TILE_W; ++x) {
-        if (x < columns) store_pixel(values[down][x], to + down * pitch + x);
-      }
+    int x = 0;
+#if ON_CPU
+    ROLLED for (; x < TILE_W && x + VECTOR_WIDTH <= columns; x += VECTOR_WIDTH) {
+      store_pixels(LOAD_REALS(private, values[down] + x), to + down * pitch + x);
     }
+    ROLLED for (; x < TILE_W && x < columns; ++x) {
+      store_pixel(values[down][x], to + down * pitch + x);
+    }
+#else
+    EDGE_LOOP for (; x < TILE_W; ++x) {
+      if (x < columns) store_pixel(values[down][x], to + down * pitch + x);
+    }
+#endif
   }
 }
 

@@ -70,19 +70,6 @@ typedef real_vector unaligned_vector __attribute__((aligned(sizeof(real))));
 #define STORE_ALIGNED(value, to) (*(to) = (value))
 #endif
 
-#define CACHE_LINE_PIXELS (64 / (int)sizeof(pixel))
-
-// OpenCL's own prefetch may do nothing, so use the processor's instruction where it is known.
-INLINE void prefetch_line(const global pixel* line) {
-#if defined(CLANG_FOR_CPU)
-  __builtin_prefetch((const void*)(size_t)line, 0, 2);
-#elif defined(__NV_CL_C_VERSION)
-  __asm__ volatile("prefetch.global.L2 [%0];" : : "l"(line));
-#else
-  prefetch((const global uchar*)line, 1);
-#endif
-}
-
 #ifndef CONVERTS_HALF
 
 INLINE real load_pixel(const global pixel* from) { return *from; }
