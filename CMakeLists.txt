@@ -13,6 +13,7 @@ include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 
 add_subdirectory(tuner)
+add_subdirectory(results)
 
 if(CLTUNE_TESTS)
   enable_testing()

@@ -4,6 +4,8 @@ function(cltune_configure target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion
     -Wno-sign-conversion -Wno-missing-field-initializers $<$<BOOL:${CLTUNE_WERROR}>:-Werror>)
+  # GCC 12 sees an overlap in "text" + std::string where there is none (GCC bug 105329).
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF UNITY_BUILD_BATCH_SIZE 0)
   if(NOT DEFINED CMAKE_UNITY_BUILD)
@@ -18,4 +20,21 @@ function(cltune_library name)
   add_library(cltune_${name} STATIC ${sources})
   cltune_configure(cltune_${name})
   target_link_libraries(cltune_${name} PUBLIC ${LINK_PUBLIC} PRIVATE ${LINK_PRIVATE})
+endfunction()
+
+# cltune_embed(NAME patterns...): a library that holds the matching files of the source tree.
+function(cltune_embed name)
+  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE patterns)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${patterns})
+  list(TRANSFORM files PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE paths)
+  list(JOIN files "|" joined)
+  set(script ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+  add_custom_command(OUTPUT ${source}
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DFILES=${joined} -DOUTPUT=${source}
+      -P ${script}
+    DEPENDS ${paths} ${script} COMMENT "Embedding kernels and problem files" VERBATIM)
+  add_library(cltune_${name} STATIC ${source})
+  target_compile_features(cltune_${name} PRIVATE cxx_std_20)
+  target_include_directories(cltune_${name} PRIVATE ${PROJECT_SOURCE_DIR})
 endfunction()

@@ -1,5 +1,3 @@
-foreach(folder support expr io space device runtime estimate search measure sweep cli worker)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+foreach(folder support expr io space device runtime estimate search measure worker sweep cli)
+  add_subdirectory(${folder})
 endforeach()

@@ -1,0 +1,1 @@
+cltune_library(results PUBLIC cltune_space PRIVATE SQLite::SQLite3)

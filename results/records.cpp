@@ -1,0 +1,20 @@
+#include "results/records.hpp"
+
+#include "tuner/support/json.hpp"
+
+namespace cltune {
+
+CLTUNE_JSON_FIELDS(Counts, space, tried, reused, pruned_by_reason, by_status)
+
+std::size_t Counts::pruned() const {
+  std::size_t total = 0;
+  for (const auto& [reason, count] : pruned_by_reason) total += count;
+  return total;
+}
+
+std::size_t Counts::of(Status status) const {
+  const auto found = by_status.find(name_of(status));
+  return found != by_status.end() ? found->second : 0;
+}
+
+}  // namespace cltune

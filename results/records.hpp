@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "tuner/space/planner.hpp"
+#include "tuner/space/trial.hpp"
+
+namespace cltune {
+
+/// One version of a problem, in one case, on one target. Its trials are comparable.
+struct Study {
+  std::int64_t id = 0;
+  std::int64_t problem_id = 0;
+  std::string key;
+  std::string problem;
+  /// Where the problem file last was; empty if it is built in.
+  std::string origin;
+  Target target;
+  Case the_case;
+  Work work;
+};
+
+struct Trial {
+  std::int64_t id = 0;
+  NamedValues config;
+  /// The fingerprint of what was run.
+  std::string plan_key;
+  Outcome outcome;
+};
+
+/// What one sweep did with one case. The statuses cover both `tried` and `reused`.
+struct Counts {
+  std::size_t space = 0;
+  std::size_t tried = 0;
+  std::size_t reused = 0;
+  std::map<std::string, std::size_t> pruned_by_reason;
+  std::map<std::string, std::size_t> by_status;
+
+  [[nodiscard]] std::size_t pruned() const;
+  [[nodiscard]] std::size_t of(Status status) const;
+};
+
+void to_json(Json& json, const Counts& counts);
+void from_json(const Json& json, Counts& counts);
+
+/// The end of one sweep of one study.
+struct Result {
+  Study study;
+  /// Equal for results whose leaders and baseline were the same trials.
+  std::string contest_key;
+  /// Empty if no config worked.
+  std::optional<Trial> winner;
+  std::optional<double> time_ms;
+  /// The 95% confidence interval; empty if the winner was never confirmed.
+  std::optional<double> time_low_ms;
+  std::optional<double> time_high_ms;
+  Source source = Source::measured;
+  std::optional<Trial> baseline;
+  std::optional<double> baseline_ms;
+  std::optional<double> transfer_ms;
+  /// The least time that the device's measured bandwidth and arithmetic rate allow.
+  std::optional<double> limit_ms;
+  Counts counts;
+  std::string command;
+  std::string created_at;
+};
+
+}  // namespace cltune

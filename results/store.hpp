@@ -1,0 +1,62 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "results/database.hpp"
+#include "results/records.hpp"
+
+namespace cltune {
+
+/// `$CLTUNE_DB`, else results.db in the user's data folder.
+[[nodiscard]] std::filesystem::path default_store_path();
+
+/// The tuner's only memory. Each change is committed before its call returns, and several
+/// processes may share one file.
+class Store {
+ public:
+  using Access = Database::Access;
+
+  /// A writer creates the file and its folder; to a reader a missing file is an empty store.
+  Store(const std::filesystem::path& path, Access access);
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+  /// Finds or creates the study, and keeps the problem with its sources.
+  [[nodiscard]] Study open_study(const std::string& key, const Space& space);
+  /// Returns the trial's id.
+  std::int64_t add_trial(const Study& study, const Trial& trial);
+  void add_observations(std::int64_t trial_id, const std::vector<Observation>& observations);
+  void add_result(const Result& result, bool is_winner);
+  void set_fact(const Target& target, const std::string& name, double value);
+
+  /// Something measured once for a target, such as its bandwidth.
+  [[nodiscard]] std::optional<double> fact(const Target& target, const std::string& name) const;
+  /// Every study, the last opened first.
+  [[nodiscard]] std::vector<Study> studies() const;
+  /// The problem as it was when the study was last opened.
+  [[nodiscard]] Problem problem_of(const Study& study) const;
+  /// The latest trial of each plan, the oldest first.
+  [[nodiscard]] std::vector<Trial> trials(const Study& study) const;
+  [[nodiscard]] std::optional<Result> result_of_contest(const Study& study,
+                                                        const std::string& contest_key) const;
+  [[nodiscard]] std::optional<Result> confirmed_winner(const Study& study) const;
+  /// The confirmed winner, else the fastest trial of a sweep that was cut short.
+  [[nodiscard]] std::optional<Result> best(const Study& study) const;
+
+ private:
+  [[nodiscard]] std::int64_t remember(const Target& target);
+  [[nodiscard]] std::int64_t remember(const Problem& problem);
+  [[nodiscard]] std::vector<Trial> select_trials(const std::string& condition,
+                                                 const std::vector<SqlValue>& values) const;
+  [[nodiscard]] std::optional<Result> select_result(const Study& study,
+                                                    const std::string& condition,
+                                                    const std::vector<SqlValue>& values) const;
+
+  std::filesystem::path path_;
+  Database database_;
+};
+
+}  // namespace cltune

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <functional>
+#include <string>
+
+namespace cltune::cli {
+
+enum ExitCode { exit_done = 0, exit_failed = 1, exit_bad_input = 2, exit_interrupted = 130 };
+
+/// A subcommand's flags, and what to do once they are parsed.
+struct Command {
+  CLI::App* parser;
+  std::function<ExitCode()> run;
+};
+
+Command add_devices_command(CLI::App& app);
+Command add_list_command(CLI::App& app);
+Command add_sweep_command(CLI::App& app, const std::string& command_line);
+Command add_best_command(CLI::App& app);
+Command add_run_command(CLI::App& app);
+Command add_sample_command(CLI::App& app);
+
+}  // namespace cltune::cli

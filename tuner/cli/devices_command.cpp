@@ -1,0 +1,47 @@
+#include "tuner/cli/command.hpp"
+#include "tuner/cli/console.hpp"
+#include "tuner/cli/flags.hpp"
+#include "tuner/support/json.hpp"
+#include "tuner/support/text.hpp"
+#include "tuner/sweep/device_selection.hpp"
+
+namespace cltune::cli {
+namespace {
+
+void print_device(std::size_t index, const Target& target) {
+  fmt::print("{}", printable(fmt::format(
+      "{}: {} ({}{})\n"
+      "   platform    {}, driver {}\n"
+      "   compute     {} at {} MHz; work-groups up to {}\n"
+      "   memory      {} global (buffers up to {}), {} local, {} constant\n"
+      "   precisions  {}, fp32{}\n",
+      index, target.name, target.type, target.emulated ? ", emulated" : "", target.platform,
+      target.driver, count_of(target.compute_units, "unit"), target.clock_mhz, target.max_work_group,
+      format_bytes(target.global_bytes), format_bytes(target.max_buffer_bytes),
+      format_bytes(target.local_bytes), format_bytes(target.constant_bytes),
+      target.fp16 ? "fp16" : "fp16 (storage only)", target.fp64 ? ", fp64" : "")));
+}
+
+ExitCode run_devices(bool as_json) {
+  const std::vector<Device> devices = find_devices();
+  Json list = Json::array();
+  for (std::size_t index = 0; index < devices.size(); ++index) {
+    list.push_back({{"index", index}});
+    list.back().update(devices[index].target);
+    if (!as_json) print_device(index, devices[index].target);
+  }
+  if (as_json) print_json({{"devices", list}});
+  require_a_device(devices);
+  return exit_done;
+}
+
+}  // namespace
+
+Command add_devices_command(CLI::App& app) {
+  const auto as_json = std::make_shared<bool>(false);
+  CLI::App* parser = app.add_subcommand("devices", "List the devices, with their reported limits");
+  parser->add_flag("--json", *as_json, "Print one JSON document");
+  return {parser, [as_json] { return run_devices(*as_json); }};
+}
+
+}  // namespace cltune::cli

@@ -1,0 +1,65 @@
+#include <algorithm>
+#include <cstdio>
+
+#include "tuner/cli/command.hpp"
+#include "tuner/cli/console.hpp"
+#include "tuner/support/error.hpp"
+#include "tuner/support/text.hpp"
+
+namespace cltune::cli {
+namespace {
+
+ExitCode run_program(const std::vector<std::string>& arguments) {
+  CLI::App app("Tunes OpenCL kernels for each of your devices, and remembers what is fastest.",
+               "cltune");
+  app.set_version_flag("--version", "cltune " CLTUNE_VERSION);
+  app.require_subcommand(1);
+  const std::vector<Command> commands{
+      add_sweep_command(app, "cltune " + shell_words(arguments)), add_best_command(app),
+      add_run_command(app),  add_devices_command(app),
+      add_list_command(app), add_sample_command(app)};
+
+  if (arguments.empty()) {
+    std::fputs(app.help().c_str(), stderr);
+    return exit_bad_input;
+  }
+  std::vector<std::string> names;
+  names.reserve(commands.size());
+  for (const Command& command : commands) names.push_back(command.parser->get_name());
+  if (!arguments[0].starts_with('-') && std::ranges::count(names, arguments[0]) == 0) {
+    throw InputError("unknown command \"{}\"{}", arguments[0], suggest(arguments[0], names));
+  }
+  try {
+    app.parse(std::vector(arguments.rbegin(), arguments.rend()));
+  } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() != 0) {
+      throw InputError("{}\nsee \"cltune {}--help\"", error.what(),
+                       arguments[0].starts_with('-') ? "" : arguments[0] + " ");
+    }
+    app.exit(error);
+    return exit_done;
+  }
+  const ExitCode code =
+      std::ranges::find_if(commands, [](const Command& command) { return command.parser->parsed(); })
+          ->run();
+  if (std::fflush(stdout) != 0) throw Error("cannot write the results to standard output");
+  return code;
+}
+
+}  // namespace
+}  // namespace cltune::cli
+
+int main(int argc, char** argv) {
+  namespace cli = cltune::cli;
+  try {
+    return cli::run_program({argv + 1, argv + argc});
+  } catch (const cltune::InputError& error) {
+    cli::print_error(error.what());
+    return cli::exit_bad_input;
+  } catch (const std::bad_alloc&) {
+    cli::print_error("the host is out of memory");
+  } catch (const std::exception& error) {
+    cli::print_error(error.what());
+  }
+  return cli::exit_failed;
+}

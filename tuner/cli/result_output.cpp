@@ -1,0 +1,155 @@
+#include "tuner/cli/result_output.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <span>
+
+#include "tuner/cli/console.hpp"
+#include "tuner/support/json.hpp"
+#include "tuner/support/text.hpp"
+
+namespace cltune::cli {
+namespace {
+
+std::optional<double> ratio(std::optional<double> above, std::optional<double> below,
+                            double scale = 1) {
+  return above && below ? std::optional(scale * *above / *below) : std::nullopt;
+}
+
+std::optional<double> billions_a_second(std::optional<double> amount, const Result& result) {
+  return ratio(amount, result.time_ms, 1e-6);
+}
+
+Json counts_json(const Counts& counts) {
+  Json json{{"space", counts.space},
+            {"pruned", counts.pruned()},
+            {"tried", counts.tried},
+            {"reused", counts.reused}};
+  for (const Status status : kStoredStatuses) json[name_of(status)] = counts.of(status);
+  return json;
+}
+
+Json result_json(const Result& result) {
+  const Study& study = result.study;
+  const auto config_json = [](const std::optional<Trial>& trial) {
+    return trial ? json_of(trial->config) : Json();
+  };
+  return {{"problem", study.problem},
+          {"device", study.target.name},
+          {"device_type", study.target.type},
+          {"platform", study.target.platform},
+          {"driver", study.target.driver},
+          {"case", json_of(study.the_case)},
+          {"config", config_json(result.winner)},
+          {"time_ms", json_or_null(result.time_ms)},
+          {"time_ci_ms",
+           result.time_low_ms ? Json::array({*result.time_low_ms, *result.time_high_ms}) : Json()},
+          {"baseline_ms", json_or_null(result.baseline_ms)},
+          {"source", result.time_ms ? Json(name_of(result.source)) : Json()},
+          {"counts", counts_json(result.counts)},
+          {"pruned_by", result.counts.pruned_by_reason},
+          {"baseline_config", config_json(result.baseline)},
+          {"arithmetic", name_of(study.work.arithmetic)},
+          {"transfer_ms", json_or_null(result.transfer_ms)},
+          {"gb_per_s", json_or_null(billions_a_second(study.work.bytes, result))},
+          {"gflop_per_s", json_or_null(billions_a_second(study.work.flops, result))},
+          {"share_of_limit", json_or_null(ratio(result.limit_ms, result.time_ms))}};
+}
+
+std::string describe_counts(const Counts& counts) {
+  std::vector<std::string> parts{fmt::format("{} tried", counts.tried)};
+  if (counts.reused > 0) parts.push_back(fmt::format("{} reused", counts.reused));
+  for (const Status status : kStoredStatuses) {
+    if (status == Status::ok || counts.of(status) == 0) continue;
+    std::string name = name_of(status);
+    std::ranges::replace(name, '_', ' ');
+    parts.push_back(fmt::format("{} {}", counts.of(status), name));
+  }
+  for (const auto& [reason, count] : counts.pruned_by_reason) {
+    parts.push_back(fmt::format("{} pruned by {}", count, reason));
+  }
+  return join(parts) + (counts.space > 0 ? fmt::format(", of {}", counts.space) : "");
+}
+
+/// What the results' cases have in common, and what sets each apart.
+struct CaseLabels {
+  NamedValues shared;
+  std::vector<std::string> own;
+};
+
+CaseLabels label_cases(std::span<const Result> results) {
+  CaseLabels labels;
+  for (const NamedValue& value : results.front().study.the_case) {
+    const bool is_shared = std::ranges::all_of(results, [&](const Result& result) {
+      return std::ranges::count(result.study.the_case, value) > 0;
+    });
+    if (is_shared && results.size() > 1) labels.shared.push_back(value);
+  }
+  for (const Result& result : results) {
+    Case own = result.study.the_case;
+    std::erase_if(own, [&](const auto& value) { return std::ranges::count(labels.shared, value); });
+    labels.own.push_back(describe_values(own));
+  }
+  return labels;
+}
+
+std::vector<std::string> table_row(const std::string& label, const Result& result) {
+  const std::string interval = result.time_low_ms ? format_figure(result.time_low_ms) + " to " +
+                                                        format_figure(result.time_high_ms)
+                               : result.time_ms   ? "unconfirmed"
+                                                  : "-";
+  const auto percent = ratio(result.limit_ms, result.time_ms, 100);
+  return {label,
+          format_figure(result.time_ms),
+          interval,
+          format_figure(billions_a_second(result.study.work.bytes, result)),
+          format_figure(billions_a_second(result.study.work.flops, result)),
+          format_figure(ratio(result.baseline_ms, result.time_ms), "x"),
+          percent ? fmt::format("{:.0f}%", *percent) : "-",
+          result.time_ms ? name_of(result.source) : "-"};
+}
+
+void print_group(std::span<const Result> results) {
+  const Study& study = results.front().study;
+  const CaseLabels labels = label_cases(results);
+  const std::string shared = labels.shared.empty() ? "" : " " + describe_values(labels.shared);
+  fmt::print("{}\n\n", printable(fmt::format("{}{} on {}{}", study.problem, shared, study.target.name,
+                                             study.target.emulated ? " (the emulator's times)" : "")));
+  Table table({"case", ">time ms", ">95% interval", ">GB/s", ">GFLOP/s", ">speed-up", ">of limit",
+               "source"});
+  for (std::size_t i = 0; i < results.size(); ++i) table.add_row(table_row(labels.own[i], results[i]));
+  table.print("  ");
+  fmt::print("\n");
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    const Result& result = results[i];
+    const Work& work = result.study.work;
+    fmt::print("  {}: {}", printable(labels.own[i]), describe_counts(result.counts));
+    if (work.arithmetic != work.storage) {
+      fmt::print("; stored as {}, computed in {}", name_of(work.storage), name_of(work.arithmetic));
+    }
+    fmt::print("\n    {}\n", result.winner ? printable(describe(result.winner->config)) : "no winner");
+  }
+}
+
+}  // namespace
+
+void print_results(const std::vector<Result>& results, bool as_json) {
+  if (as_json) {
+    Json list = Json::array();
+    for (const Result& result : results) list.push_back(result_json(result));
+    print_json({{"results", list}});
+    return;
+  }
+  for (auto first = results.begin(); first != results.end();) {
+    const auto end = std::find_if(first, results.end(), [&](const Result& result) {
+      return result.study.problem != first->study.problem ||
+             result.study.target.key() != first->study.target.key();
+    });
+    if (first != results.begin()) fmt::print("\n");
+    print_group({first, end});
+    first = end;
+  }
+}
+
+}  // namespace cltune::cli

@@ -1,0 +1,103 @@
+#include "tuner/cli/command.hpp"
+#include "tuner/cli/console.hpp"
+#include "tuner/cli/flags.hpp"
+#include "tuner/io/channels.hpp"
+#include "tuner/io/weights.hpp"
+#include "tuner/space/catalogue.hpp"
+#include "tuner/support/error.hpp"
+#include "tuner/support/json.hpp"
+#include "tuner/support/text.hpp"
+#include "tuner/sweep/apply.hpp"
+#include "tuner/sweep/device_selection.hpp"
+
+namespace cltune::cli {
+namespace {
+
+struct RunFlags {
+  CommonFlags common;
+  std::string problem;
+  std::string input;
+  std::string weights;
+  std::string output;
+};
+
+std::vector<InputData> read_inputs(const Problem& problem, const ArrayFile& file, RunFlags& flags) {
+  std::vector<std::string>& filters = flags.common.case_values["filter"];
+  if (flags.weights.empty() && filters.size() == 1 && is_filter_name(filters[0])) {
+    flags.weights = std::exchange(filters, {})[0];
+  }
+  std::vector<InputData> inputs{{flags.input, colours_of(file)}};
+  if (!flags.weights.empty()) {
+    inputs.push_back({flags.weights, read_weights(flags.weights)});
+  } else if (inputs_of(problem).size() == 2) {
+    throw InputError("{} needs --weights: an NPY file, a text file, or a name such as {}",
+                     problem.name, join(filter_name_examples()));
+  }
+  return inputs;
+}
+
+void print_choice(const RunFlags& flags, const Application& application) {
+  for (const std::string& note : application.notes) print_note(note);
+  if (application.tuned_for) {
+    if (application.tuned_for == application.the_case) return;
+    print_note("using the config tuned for " + describe_values(*application.tuned_for));
+    return;
+  }
+  std::vector<std::string> words{"cltune", "sweep", flags.problem};
+  for (const auto& [name, value] : application.the_case) {
+    const bool has_flag = flags.common.case_values.contains(name);
+    words.push_back(has_flag ? "--" + name : "--set");
+    words.push_back((has_flag ? "" : name + "=") + value.to_string());
+  }
+  print_note(fmt::format("this case is not tuned on {}, so a default config is used; to tune it:\n{}",
+                         application.device.target.name, shell_words(words)));
+}
+
+ExitCode run_on_data(RunFlags& flags) {
+  const Problem problem = load_problem(flags.problem);
+  check_output_path(flags.output);
+  const ArrayFile file = read_array_file(flags.input);
+  const std::vector<InputData> inputs = read_inputs(problem, file, flags);
+  const Store store(flags.common.database_path(), Store::Access::read);
+  Application application =
+      choose_application(problem, select_devices(find_devices(), flags.common.device_words()),
+                         inputs, flags.common.settings(), store);
+  load_only_driver(application.device.library);
+  Executed executed = apply(problem, application, inputs);
+  write_array_file(flags.output, with_colours(file, std::move(executed.output)));
+
+  print_choice(flags, application);
+  const Target& target = application.device.target;
+  if (flags.common.json) {
+    print_json({{"problem", problem.name},
+                {"device", target.name},
+                {"device_type", target.type},
+                {"case", json_of(application.the_case)},
+                {"config", json_of(application.configs.front())},
+                {"tuned", application.tuned_for.has_value()},
+                {"time_ms", executed.kernel_ms},
+                {"output", flags.output}});
+  } else {
+    fmt::print("{}\n", printable(fmt::format("wrote {}: {} {}, {} config, {} on {}", flags.output,
+                                             problem.name, describe_values(application.the_case),
+                                             application.tuned_for ? "tuned" : "default",
+                                             format_figure(executed.kernel_ms, " ms"), target.name)));
+  }
+  return exit_done;
+}
+
+}  // namespace
+
+Command add_run_command(CLI::App& app) {
+  const auto flags = std::make_shared<RunFlags>();
+  CLI::App* parser = app.add_subcommand("run", "Apply the best known kernel to an image or array");
+  parser->add_option("problem", flags->problem, "A built-in name or a problem file")->required();
+  parser->add_option("--input", flags->input, "A PNG, JPEG, PGM, PPM or NPY file")->required();
+  parser->add_option("--weights", flags->weights,
+                     "An NPY file, a text file, or a name: " + join(filter_name_examples()));
+  parser->add_option("-o,--output", flags->output, "Its extension gives the format")->required();
+  flags->common.add_to(*parser);
+  return {parser, [flags] { return run_on_data(*flags); }};
+}
+
+}  // namespace cltune::cli

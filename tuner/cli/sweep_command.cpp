@@ -1,0 +1,97 @@
+#include <csignal>
+
+#include "tuner/cli/command.hpp"
+#include "tuner/cli/console.hpp"
+#include "tuner/cli/flags.hpp"
+#include "tuner/cli/progress_display.hpp"
+#include "tuner/cli/result_output.hpp"
+#include "tuner/search/strategy.hpp"
+#include "tuner/space/catalogue.hpp"
+#include "tuner/support/error.hpp"
+#include "tuner/support/text.hpp"
+#include "tuner/sweep/device_selection.hpp"
+
+namespace cltune::cli {
+namespace {
+
+struct SweepFlags {
+  CommonFlags common;
+  SweepOptions options;
+  std::string problem;
+  std::string budget;
+  std::string timeout;
+  std::string build_timeout;
+};
+
+/// Set by the first Ctrl-C or SIGTERM. A second ends the process at once.
+const std::atomic<bool>* catch_interrupts() {
+  static std::atomic<bool> interrupted;
+  struct sigaction action {};
+  action.sa_handler = [](int) { interrupted = true; };
+  action.sa_flags = SA_RESETHAND | SA_RESTART;
+  ::sigaction(SIGINT, &action, nullptr);
+  ::sigaction(SIGTERM, &action, nullptr);
+  return &interrupted;
+}
+
+SweepOptions options_of(const SweepFlags& flags) {
+  SweepOptions options = flags.options;
+  options.settings = flags.common.settings();
+  options.run_timeout_s = seconds_of("--timeout", flags.timeout);
+  options.build_timeout_s = seconds_of("--build-timeout", flags.build_timeout);
+  options.time_budget_s = parse_duration(flags.budget);
+  if (const auto trials = parse_integer(flags.budget); trials > 0) options.trial_budget = *trials;
+  if (!flags.budget.empty() && !options.trial_budget && !options.time_budget_s) {
+    throw InputError(
+        "--budget takes trials per case, such as 200, or a time, such as 90s or 5m; it was given "
+        "\"{}\"",
+        flags.budget);
+  }
+  return options;
+}
+
+ExitCode run_sweep(const SweepFlags& flags) {
+  SweepOptions options = options_of(flags);
+  const Problem problem = load_problem(flags.problem);
+  check_options(problem, options);
+  const std::vector<Device> devices = select_devices(find_devices(), flags.common.device_words());
+  Store store(flags.common.database_path(), Store::Access::write);
+  options.stop = catch_interrupts();
+  const SweepReport report = [&] {
+    ProgressDisplay display;
+    return sweep(problem, devices, options, store, display);
+  }();
+  print_results(report.results, flags.common.json);
+  std::fflush(stdout);
+  for (const std::string& failure : report.failures) print_error(failure);
+  if (report.interrupted) {
+    print_note(fmt::format("interrupted; finished trials are in {}, and the same command goes on "
+                           "from them",
+                           store.path().string()));
+    return exit_interrupted;
+  }
+  return report.failures.empty() ? exit_done : exit_failed;
+}
+
+}  // namespace
+
+Command add_sweep_command(CLI::App& app, const std::string& command_line) {
+  const auto flags = std::make_shared<SweepFlags>();
+  SweepOptions& options = flags->options;
+  options.command = command_line;
+  CLI::App* parser = app.add_subcommand("sweep", "Tune a problem and store the results");
+  parser->add_option("problem", flags->problem, "A built-in name or a problem file")->required();
+  flags->common.add_to(*parser);
+  parser->add_option("--budget", flags->budget, "Trials per case (200), or time in all (90s, 5m)");
+  parser->add_option("--strategy", options.strategy, join(strategy_names()));
+  parser->add_option("--seed", options.seed, "Seed of the search")->check(CLI::NonNegativeNumber);
+  parser->add_option("--jobs", options.jobs, "Parallel builds (default: one per core)")
+      ->check(CLI::Range(1, 1024));
+  parser->add_option("--timeout", flags->timeout, "Limit on one run of a candidate (default: 10s)");
+  parser->add_option("--build-timeout", flags->build_timeout, "Limit on one build (default: 2m)");
+  parser->add_flag("--retry-failed", options.retry_failed, "Run failed trials again");
+  parser->add_flag("--fresh", options.fresh, "Reuse no stored trial");
+  return {parser, [flags] { return run_sweep(*flags); }};
+}
+
+}  // namespace cltune::cli

@@ -1,0 +1,1 @@
+cltune_library(device PUBLIC cltune_space OpenCL::OpenCL OpenCL::HeadersCpp)

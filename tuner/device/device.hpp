@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tuner/space/target.hpp"
+#include "tuner/support/json_fwd.hpp"
+
+namespace cltune {
+
+/// An OpenCL device, and how another process finds it again.
+struct Device {
+  Target target;
+  /// The driver's library; empty for whatever the OpenCL library offers by itself.
+  std::string library;
+  /// Its place among the devices of target.platform.
+  int index = 0;
+  /// Equal for devices that share hardware, such as two runtimes for one CPU.
+  std::string hardware;
+
+  [[nodiscard]] bool runs_on_host() const { return hardware == "host"; }
+};
+
+void to_json(Json& json, const Device& device);
+void from_json(const Json& json, Device& device);
+
+/// Keeps every other driver out of this process. Has no effect after the first OpenCL call.
+void load_only_driver(const std::string& library);
+
+/// The devices that this process sees. A driver can crash or hang here, so callers that must
+/// survive that use discover_devices().
+[[nodiscard]] std::vector<Device> query_devices();
+
+}  // namespace cltune

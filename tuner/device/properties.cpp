@@ -1,0 +1,106 @@
+#include "tuner/device/properties.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "tuner/support/hash.hpp"
+#include "tuner/support/text.hpp"
+
+namespace cltune {
+namespace {
+
+using Keyword = std::pair<std::string_view, std::string_view>;
+
+constexpr auto kVendors = std::to_array<Keyword>({{"nvidia", "nvidia"},
+                                                  {"intel", "intel"},
+                                                  {"altera", "intel"},
+                                                  {"xilinx", "xilinx"},
+                                                  {"amd", "amd"},
+                                                  {"advanced micro", "amd"},
+                                                  {"qualcomm", "qualcomm"},
+                                                  {"imagination", "imagination"},
+                                                  {"apple", "apple"},
+                                                  {"arm", "arm"}});
+
+constexpr auto kRuntimes = std::to_array<Keyword>({{"portable computing language", "pocl"},
+                                                   {"oclgrind", "oclgrind"},
+                                                   {"rusticl", "mesa"},
+                                                   {"clover", "mesa"}});
+
+std::string classify(std::string_view text, const auto& keywords, std::string_view otherwise) {
+  for (const auto& [keyword, name] : keywords) {
+    if (contains_ignoring_case(text, keyword)) return std::string(name);
+  }
+  return std::string(otherwise);
+}
+
+bool has_extension(const cl::Device& device, std::string_view name) {
+  return std::ranges::count(split(device.getInfo<CL_DEVICE_EXTENSIONS>(), ' '), name) > 0;
+}
+
+std::string type_of(const cl::Device& device, const std::string& platform) {
+  const cl_device_type type = device.getInfo<CL_DEVICE_TYPE>();
+  if ((type & CL_DEVICE_TYPE_CPU) != 0) return "cpu";
+  if ((type & CL_DEVICE_TYPE_GPU) != 0) return "gpu";
+  const bool is_fpga =
+      contains_ignoring_case(platform, "fpga") || contains_ignoring_case(platform, "xilinx");
+  return is_fpga ? "fpga" : "accelerator";
+}
+
+template <cl_device_info Name>
+std::int64_t number(const cl::Device& device) {
+  return static_cast<std::int64_t>(device.getInfo<Name>());
+}
+
+template <typename Result>
+std::optional<Result> optional_info(const cl::Device& device, cl_device_info name) {
+  Result result{};
+  if (clGetDeviceInfo(device(), name, sizeof result, &result, nullptr) != CL_SUCCESS) return {};
+  return result;
+}
+
+}  // namespace
+
+Target read_target(const cl::Platform& platform, const cl::Device& device) {
+  Target target;
+  target.name = trim(device.getInfo<CL_DEVICE_NAME>());
+  target.platform = trim(platform.getInfo<CL_PLATFORM_NAME>());
+  target.driver = trim(device.getInfo<CL_DRIVER_VERSION>());
+  target.type = type_of(device, target.platform);
+  // A CPU runtime may give its own maker as the vendor, so the name goes first.
+  target.vendor = classify(target.name, kVendors,
+                           classify(device.getInfo<CL_DEVICE_VENDOR>(), kVendors, "other"));
+  target.runtime = classify(target.platform, kRuntimes,
+                            classify(platform.getInfo<CL_PLATFORM_VENDOR>(), kVendors, "other"));
+  target.compute_units = number<CL_DEVICE_MAX_COMPUTE_UNITS>(device);
+  target.clock_mhz = number<CL_DEVICE_MAX_CLOCK_FREQUENCY>(device);
+  target.vector_width = std::max<std::int64_t>(1, number<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>(device));
+  target.max_work_group = number<CL_DEVICE_MAX_WORK_GROUP_SIZE>(device);
+  for (const std::size_t side : device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>()) {
+    target.max_work_items.push_back(static_cast<std::int64_t>(side));
+  }
+  target.local_bytes = number<CL_DEVICE_LOCAL_MEM_SIZE>(device);
+  target.constant_bytes = number<CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE>(device);
+  target.global_bytes = number<CL_DEVICE_GLOBAL_MEM_SIZE>(device);
+  target.max_buffer_bytes = number<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(device);
+  target.cache_bytes = number<CL_DEVICE_GLOBAL_MEM_CACHE_SIZE>(device);
+  target.fp16 = has_extension(device, "cl_khr_fp16");
+  target.fp64 = has_extension(device, "cl_khr_fp64");
+  target.has_compiler = device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() != CL_FALSE;
+  target.emulated = target.runtime == "oclgrind" || contains_ignoring_case(target.name, "emulat");
+  return target;
+}
+
+std::string hardware_of(const cl::Device& device, const Target& target, int index) {
+  if (target.type == "cpu" || target.emulated) return "host";
+  if (has_extension(device, "cl_khr_pci_bus_info")) {
+    using BusInfo = cl_device_pci_bus_info_khr;
+    if (const auto bus = optional_info<BusInfo>(device, CL_DEVICE_PCI_BUS_INFO_KHR)) {
+      return fmt::format("pci-{:04x}:{:02x}:{:02x}.{}", bus->pci_domain, bus->pci_bus,
+                         bus->pci_device, bus->pci_function);
+    }
+  }
+  return fmt::format("{}-{}", fingerprint(target.name).substr(0, 12), index);
+}
+
+}  // namespace cltune

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "tuner/device/opencl.hpp"
+
+namespace cltune {
+
+[[nodiscard]] Target read_target(const cl::Platform& platform, const cl::Device& device);
+
+/// "host" for anything that runs on the CPU, else the PCI address where the driver tells it.
+[[nodiscard]] std::string hardware_of(const cl::Device& device, const Target& target, int index);
+
+}  // namespace cltune

@@ -1,0 +1,1 @@
+cltune_library(estimate PUBLIC cltune_space)

@@ -1,0 +1,1 @@
+cltune_library(measure PUBLIC cltune_device)

@@ -1,0 +1,89 @@
+#include "tuner/measure/discovery.hpp"
+
+#include <algorithm>
+#include <chrono>
+
+#include "tuner/device/drivers.hpp"
+#include "tuner/measure/worker_process.hpp"
+#include "tuner/support/error.hpp"
+#include "tuner/support/json.hpp"
+
+namespace cltune {
+namespace {
+
+constexpr std::chrono::seconds kDriverPatience{20};
+
+struct DriverAnswer {
+  std::vector<Device> devices;
+  /// The library could not be loaded, which is the usual answer to a guess.
+  bool absent = false;
+  std::string failure;
+};
+
+DriverAnswer await_answer(WorkerProcess& worker, std::chrono::steady_clock::time_point deadline) {
+  while (true) {
+    const bool is_alive = worker.channel().read(false);
+    if (const auto message = worker.channel().take()) {
+      const Json& result = message->at("result");
+      return {result.at("devices"), result.at("absent"), result.at("failure")};
+    }
+    if (!is_alive) return {.failure = "it " + worker.process().kill().describe()};
+    if (std::chrono::steady_clock::now() > deadline) {
+      return {.failure = fmt::format("it gave no answer in {} s", kDriverPatience.count())};
+    }
+    WorkerProcess::wait_for_any({&worker}, 100);
+  }
+}
+
+bool add_new_devices(const std::vector<Device>& found, std::vector<Device>& devices) {
+  const std::size_t before = devices.size();
+  for (const Device& device : found) {
+    const bool is_known = std::ranges::any_of(devices, [&](const Device& other) {
+      return other.index == device.index && other.target.key() == device.target.key();
+    });
+    if (!is_known) devices.push_back(device);
+  }
+  return devices.size() > before;
+}
+
+void ask_drivers(const std::vector<std::string>& libraries, bool registered, Discovery& discovery) {
+  std::vector<std::unique_ptr<WorkerProcess>> workers;
+  for (const std::string& library : libraries) {
+    workers.push_back(std::make_unique<WorkerProcess>(false));
+    workers.back()->channel().send({{"do", "list"}, {"library", library}});
+  }
+  const auto deadline = std::chrono::steady_clock::now() + kDriverPatience;
+  for (std::size_t i = 0; i < libraries.size(); ++i) {
+    const DriverAnswer answer = await_answer(*workers[i], deadline);
+    if (add_new_devices(answer.devices, discovery.devices) && !registered) {
+      discovery.notes.push_back(fmt::format(
+          "using the OpenCL driver {}, which is installed but not registered", libraries[i]));
+    }
+    if (!answer.failure.empty() && (registered || !answer.absent)) {
+      discovery.notes.push_back(
+          fmt::format("skipping the OpenCL driver {}: {}", libraries[i], answer.failure));
+    }
+  }
+}
+
+}  // namespace
+
+Discovery discover_devices() {
+  Discovery discovery;
+  const std::vector<std::string> registered = registered_drivers();
+  // With none registered, libOpenCL may be a vendor's own or a simulator's rather than a loader.
+  ask_drivers(registered.empty() ? std::vector<std::string>{""} : registered, true, discovery);
+  if (discovery.devices.empty() || !drivers_are_overridden()) {
+    std::vector<std::string> guesses = well_known_drivers();
+    std::erase_if(guesses, [&](const std::string& guess) {
+      return std::ranges::any_of(registered, [&](const std::filesystem::path& library) {
+        return library.filename().string().starts_with(
+            std::filesystem::path(guess).filename().string());
+      });
+    });
+    ask_drivers(guesses, false, discovery);
+  }
+  return discovery;
+}
+
+}  // namespace cltune

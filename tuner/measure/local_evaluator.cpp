@@ -1,0 +1,47 @@
+#include "tuner/measure/local_evaluator.hpp"
+
+#include <algorithm>
+
+namespace cltune {
+
+LocalEvaluator::LocalEvaluator(WorkerPool& pool, const TrialPlanner& planner, Timeouts timeouts)
+    : pool_(pool), planner_(planner) {
+  pool_.load(planner_.references(), timeouts);
+}
+
+std::size_t LocalEvaluator::free_slots() const {
+  return pool_.size() - std::min(pool_.size(), pool_.pending());
+}
+
+void LocalEvaluator::submit(const Config& config) {
+  pool_.submit({next_id_, Job::Kind::trial, {planner_.candidate(config)}});
+  submitted_[next_id_++] = config;
+}
+
+std::vector<Evaluation> LocalEvaluator::poll(std::chrono::milliseconds patience) {
+  std::vector<Evaluation> evaluations;
+  for (JobResult& result : pool_.poll(patience)) {
+    evaluations.push_back({submitted_.extract(result.id).mapped(), std::move(result.outcome)});
+  }
+  return evaluations;
+}
+
+void LocalEvaluator::cancel() {
+  pool_.cancel();
+  submitted_.clear();
+}
+
+JobResult LocalEvaluator::confirm(const std::vector<Config>& configs,
+                                                 double allowance_s,
+                                                 const std::function<void()>& while_waiting) {
+  Job job{.kind = Job::Kind::confirm, .allowance_s = allowance_s};
+  for (const Config& config : configs) job.candidates.push_back(planner_.candidate(config));
+  pool_.submit(std::move(job));
+  while (true) {
+    while_waiting();
+    std::vector<JobResult> results = pool_.poll(std::chrono::milliseconds(200));
+    if (!results.empty()) return std::move(results.front());
+  }
+}
+
+}  // namespace cltune

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "tuner/measure/evaluator.hpp"
+#include "tuner/measure/worker_pool.hpp"
+#include "tuner/space/planner.hpp"
+
+namespace cltune {
+
+/// Measures configs on a device of this machine. The pool and the planner must outlive it.
+class LocalEvaluator : public Evaluator {
+ public:
+  LocalEvaluator(WorkerPool& pool, const TrialPlanner& planner, Timeouts timeouts);
+
+  [[nodiscard]] std::size_t free_slots() const override;
+  [[nodiscard]] std::size_t pending() const override { return pool_.pending(); }
+  void submit(const Config& config) override;
+  [[nodiscard]] std::vector<Evaluation> poll(std::chrono::milliseconds patience) override;
+  void cancel() override;
+
+  /// Verifies the configs again and times them in turns, with nothing else pending.
+  [[nodiscard]] JobResult confirm(const std::vector<Config>& configs, double allowance_s,
+                                  const std::function<void()>& while_waiting);
+
+ private:
+  WorkerPool& pool_;
+  const TrialPlanner& planner_;
+  std::map<std::size_t, Config> submitted_;
+  std::size_t next_id_ = 0;
+};
+
+}  // namespace cltune

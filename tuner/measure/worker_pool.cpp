@@ -1,0 +1,262 @@
+#include "tuner/measure/worker_pool.hpp"
+
+#include <algorithm>
+#include <csignal>
+
+#include "tuner/measure/memory_budget.hpp"
+#include "tuner/measure/worker_process.hpp"
+#include "tuner/support/error.hpp"
+#include "tuner/support/json.hpp"
+
+namespace cltune {
+namespace {
+
+using PoolClock = std::chrono::steady_clock;
+
+constexpr int kMachineFaultRetries = 2;
+
+/// The reference may be far slower than any candidate, so short limits do not apply to it.
+constexpr double kLeastPreparationSeconds = 600;
+
+}  // namespace
+
+struct WorkerPool::Slot {
+  enum class Phase : std::uint8_t { idle, building, waiting, running };
+
+  std::unique_ptr<WorkerProcess> worker;
+  bool has_references = false;
+  bool is_stopped = false;
+
+  Job job;
+  int faults = 0;
+  Phase phase = Phase::idle;
+  /// The candidate that it works on; empty while it prepares the reference or the harness.
+  std::optional<std::size_t> candidate;
+  double phase_seconds = 0;
+
+  void set_stopped(bool stopped) {
+    if (std::exchange(is_stopped, stopped) != stopped) {
+      worker->process().signal_group(stopped ? SIGSTOP : SIGCONT);
+    }
+  }
+};
+
+WorkerPool::WorkerPool(Device device, std::size_t jobs)
+    : device_(std::move(device)),
+      jobs_(jobs),
+      device_lock_(device_.hardware),
+      host_lock_("host") {}
+
+WorkerPool::~WorkerPool() = default;
+
+void WorkerPool::load(std::vector<Plan> references, Timeouts timeouts) {
+  cancel();
+  timeouts_ = timeouts;
+  references_ = std::move(references);
+  best_ms_.reset();
+  fastest_ = nullptr;
+  slots_.resize(std::min(jobs_, most_workers(references_, device_.target)));
+  for (auto& slot : slots_) {
+    if (!slot) slot = std::make_unique<Slot>();
+    slot->has_references = false;
+  }
+}
+
+void WorkerPool::note_time(double time_ms) {
+  best_ms_ = std::min(best_ms_.value_or(time_ms), time_ms);
+}
+
+std::size_t WorkerPool::pending() const {
+  return queue_.size() + finished_.size() + std::ranges::count_if(slots_, [](const auto& slot) {
+           return slot->phase != Slot::Phase::idle;
+         });
+}
+
+void WorkerPool::submit(Job job) {
+  queue_.emplace_back(std::move(job), 0);
+}
+
+void WorkerPool::cancel() {
+  for (auto& slot : slots_) {
+    if (slot->phase != Slot::Phase::idle) *slot = Slot();
+  }
+  queue_.clear();
+  waiting_.clear();
+  finished_.clear();
+  holder_ = nullptr;
+  device_lock_.release();
+}
+
+void WorkerPool::start_jobs() {
+  while (!queue_.empty()) {
+    const auto is_idle = [](const auto& slot) { return slot->phase == Slot::Phase::idle; };
+    const auto idle = std::ranges::find_if(slots_, is_idle);
+    if (idle == slots_.end()) return;
+    // The worker that found the best still has it built.
+    Slot& slot = fastest_ != nullptr && is_idle(fastest_) ? *fastest_ : **idle;
+    std::tie(slot.job, slot.faults) = std::move(queue_.front());
+    queue_.pop_front();
+
+    Json message{{"do", slot.job.kind == Job::Kind::trial ? "trial" : "confirm"},
+                 {"candidates", slot.job.candidates},
+                 {"allowance_s", slot.job.allowance_s}};
+    if (!slot.worker || slot.worker->process().poll()) {
+      // A simulator's findings are the reason to use it.
+      slot.worker = std::make_unique<WorkerProcess>(device_.target.runtime == "oclgrind");
+      slot.has_references = false;
+      message["device"] = device_;
+    }
+    if (!std::exchange(slot.has_references, true)) message["references"] = references_;
+    slot.phase = Slot::Phase::building;
+    slot.candidate.reset();
+    slot.phase_seconds = 0;
+    slot.worker->channel().send(message);
+  }
+}
+
+void WorkerPool::finish(Slot& slot, JobResult result, bool worker_is_fit) {
+  std::erase(waiting_, &slot);
+  if (holder_ == &slot) {
+    holder_ = nullptr;
+    device_lock_.release();
+  }
+  slot.set_stopped(false);
+  (void)slot.worker->take_output();
+  if (!worker_is_fit) slot.worker.reset();
+  slot.phase = Slot::Phase::idle;
+
+  if (result.outcome.status == Status::machine_fault && slot.faults < kMachineFaultRetries) {
+    queue_.emplace_back(std::move(slot.job), slot.faults + 1);
+    return;
+  }
+  if (result.outcome.status != Status::ok && !slot.candidate) {
+    slot.worker.reset();
+    throw DeviceFailure("cannot set up {} and run the reference kernel\n{}", device_.target.name,
+                result.outcome.message);
+  }
+  if (const auto time_ms = result.outcome.time_ms()) {
+    note_time(*time_ms);
+    if (best_ms_ == time_ms) fastest_ = &slot;
+  }
+  result.id = slot.job.id;
+  result.culprit = slot.candidate.value_or(0);
+  finished_.push_back(std::move(result));
+}
+
+void WorkerPool::handle_message(Slot& slot, const Json& message) {
+  if (message.contains("result")) {
+    const Json& result = message.at("result");
+    finish(slot, {.outcome = result.at("outcome"), .samples_ms = result.at("samples_ms")},
+           message.at("fit"));
+    return;
+  }
+  const std::string phase = message.at("phase");
+  slot.phase = phase == "building"  ? Slot::Phase::building
+               : phase == "running" ? Slot::Phase::running
+                                    : Slot::Phase::waiting;
+  slot.phase_seconds = 0;
+  slot.candidate.reset();
+  if (message.contains("candidate")) slot.candidate = message.at("candidate").get<std::size_t>();
+  if (slot.phase == Slot::Phase::waiting) waiting_.push_back(&slot);
+}
+
+void WorkerPool::handle_death(Slot& slot) {
+  const ExitStatus status = slot.worker->process().kill();
+  const std::string output = slot.worker->take_output();
+  // No kernel can cause these: they come from a person, or from a machine short of memory or disk.
+  const bool is_machine_fault = status.signal == SIGKILL || status.signal == SIGTERM ||
+                                status.signal == SIGINT || status.signal == SIGXFSZ ||
+                                output.find("No space left on device") != std::string::npos;
+  const std::string message =
+      fmt::format("the worker {} while {}{}{}", status.describe(),
+                  slot.phase == Slot::Phase::building ? "building" : "running",
+                  output.empty() ? "" : ": ", output);
+  finish(slot, {.outcome = {is_machine_fault ? Status::machine_fault : Status::crashed, message}},
+         false);
+}
+
+void WorkerPool::take_messages(Slot& slot) {
+  if (slot.phase == Slot::Phase::idle) return;
+  const bool is_alive = slot.worker->channel().read(false);
+  while (slot.phase != Slot::Phase::idle) {
+    const auto message = slot.worker->channel().take();
+    if (!message) break;
+    handle_message(slot, *message);
+  }
+  if (!is_alive && slot.phase != Slot::Phase::idle) handle_death(slot);
+}
+
+void WorkerPool::charge_time() {
+  const auto now = PoolClock::now();
+  // A longer gap means that we were stopped, and maybe the workers too.
+  const double seconds = std::min(std::chrono::duration<double>(now - last_charge_).count(), 0.5);
+  last_charge_ = now;
+  for (auto& slot : slots_) {
+    const bool is_building = slot->phase == Slot::Phase::building;
+    if (slot->is_stopped || (!is_building && slot->phase != Slot::Phase::running)) continue;
+    double limit = is_building ? timeouts_.build_s : timeouts_.run_s;
+    if (!slot->candidate) limit = std::max(limit, kLeastPreparationSeconds);
+    if (slot->phase_seconds > limit) {
+      const std::string stage = is_building ? "build" : "run";
+      finish(*slot,
+             {.outcome = {Status::timed_out,
+                          fmt::format("the {} took longer than {:g} s", stage, limit),
+                          {{stage, "limit_s", limit}}}},
+             false);
+    }
+    slot->phase_seconds += seconds;
+  }
+}
+
+void WorkerPool::arbitrate() {
+  // On the CPU, the caller's own work on a result would disturb the next timing.
+  const bool may_start = !device_.runs_on_host() || finished_.empty();
+  const bool starts =
+      holder_ == nullptr && !waiting_.empty() && may_start && device_lock_.try_acquire();
+  if (starts) {
+    holder_ = waiting_.front();
+    waiting_.pop_front();
+  } else if (holder_ == nullptr && (waiting_.empty() || !may_start)) {
+    device_lock_.release();
+  }
+  const bool host_is_timing =
+      (holder_ != nullptr && device_.runs_on_host()) || host_lock_.is_held_elsewhere();
+  for (auto& slot : slots_) {
+    if (slot->phase == Slot::Phase::idle) continue;
+    slot->set_stopped(host_is_timing && slot.get() != holder_);
+  }
+  if (starts) {
+    holder_->phase = Slot::Phase::running;
+    holder_->worker->channel().send({{"best_ms", json_or_null(best_ms_)}});
+  }
+}
+
+void WorkerPool::wait(std::chrono::milliseconds at_most) {
+  std::vector<WorkerProcess*> busy;
+  for (auto& slot : slots_) {
+    if (slot->phase != Slot::Phase::idle) busy.push_back(slot->worker.get());
+  }
+  // Other processes' locks can only be watched by looking, which a timing on the CPU would feel.
+  const bool is_timing_on_host = holder_ != nullptr && device_.runs_on_host();
+  const auto glance = std::chrono::milliseconds(is_timing_on_host ? 50 : 4);
+  WorkerProcess::wait_for_any(busy, static_cast<int>(std::min(at_most, glance).count()));
+}
+
+std::vector<JobResult> WorkerPool::poll(std::chrono::milliseconds patience) {
+  const auto deadline = PoolClock::now() + patience;
+  last_charge_ = PoolClock::now();
+  while (true) {
+    for (auto& slot : slots_) take_messages(*slot);
+    charge_time();
+    start_jobs();
+    arbitrate();
+    const bool is_timing_on_host = holder_ != nullptr && device_.runs_on_host();
+    if (!is_timing_on_host && (!finished_.empty() || pending() == 0)) {
+      return std::exchange(finished_, {});
+    }
+    if (PoolClock::now() >= deadline) return {};
+    wait(patience);
+  }
+}
+
+}  // namespace cltune

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <chrono>
+#include <deque>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "tuner/device/device.hpp"
+#include "tuner/measure/device_lock.hpp"
+#include "tuner/space/plan.hpp"
+#include "tuner/space/trial.hpp"
+#include "tuner/support/error.hpp"
+
+namespace cltune {
+
+/// The device could not be opened or the reference failed, so no candidate can be judged.
+class DeviceFailure : public Error {
+ public:
+  using Error::Error;
+};
+
+struct Timeouts {
+  double run_s = 10;
+  double build_s = 120;
+};
+
+/// Work for one worker. Each candidate has one plan for each of the pool's references.
+struct Job {
+  enum class Kind : std::uint8_t {
+    /// Build, verify and time one candidate.
+    trial,
+    /// Time the candidates again, in turns.
+    confirm,
+  };
+
+  std::size_t id = 0;
+  Kind kind = Kind::trial;
+  std::vector<std::vector<Plan>> candidates;
+  /// How long a confirmation may go on once it has enough rounds.
+  double allowance_s = 0;
+};
+
+struct JobResult {
+  std::size_t id = 0;
+  Outcome outcome;
+  /// For a confirmation: each candidate's time in each round.
+  std::vector<std::vector<double>> samples_ms;
+  /// For a confirmation that failed: the candidate at fault.
+  std::size_t culprit = 0;
+};
+
+/// Runs jobs for one device in worker processes, and survives whatever they do.
+///
+/// Workers build in parallel and take turns on the device. While anyone on the machine times on
+/// the CPU, the builders are stopped, and neither that nor waiting counts against a time-out.
+class WorkerPool {
+ public:
+  WorkerPool(Device device, std::size_t jobs);
+  ~WorkerPool();
+  WorkerPool(const WorkerPool&) = delete;
+  WorkerPool& operator=(const WorkerPool&) = delete;
+
+  /// Sets what the next jobs are checked against, and drops any that are pending.
+  void load(std::vector<Plan> references, Timeouts timeouts);
+  /// Lets candidates that are clearly slower than this stop early.
+  void note_time(double time_ms);
+
+  [[nodiscard]] std::size_t size() const { return slots_.size(); }
+  [[nodiscard]] std::size_t pending() const;
+
+  void submit(Job job);
+  /// Throws DeviceFailure.
+  [[nodiscard]] std::vector<JobResult> poll(std::chrono::milliseconds patience);
+  void cancel();
+
+ private:
+  struct Slot;
+
+  void start_jobs();
+  void take_messages(Slot& slot);
+  void handle_message(Slot& slot, const Json& message);
+  void handle_death(Slot& slot);
+  void charge_time();
+  void arbitrate();
+  void finish(Slot& slot, JobResult result, bool worker_is_fit);
+  void wait(std::chrono::milliseconds at_most);
+
+  Device device_;
+  std::size_t jobs_;
+  Timeouts timeouts_;
+  DeviceLock device_lock_;
+  DeviceLock host_lock_;
+
+  std::vector<Plan> references_;
+  std::optional<double> best_ms_;
+  std::vector<std::unique_ptr<Slot>> slots_;
+  /// Jobs not yet started, each with the number of times that the machine has failed it.
+  std::deque<std::pair<Job, int>> queue_;
+  std::deque<Slot*> waiting_;
+  Slot* holder_ = nullptr;
+  Slot* fastest_ = nullptr;
+  std::vector<JobResult> finished_;
+  std::chrono::steady_clock::time_point last_charge_;
+};
+
+}  // namespace cltune

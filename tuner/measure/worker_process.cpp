@@ -1,0 +1,74 @@
+#include "tuner/measure/worker_process.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/socket.h>
+
+#include <array>
+
+#include "tuner/support/error.hpp"
+#include "tuner/support/files.hpp"
+#include "tuner/support/text.hpp"
+
+namespace cltune {
+namespace {
+
+constexpr std::size_t kKeptOutputBytes = 2000;
+
+std::string worker_program() {
+  if (std::string chosen = environment_variable("CLTUNE_WORKER"); !chosen.empty()) return chosen;
+  std::error_code ignored;
+  const auto beside =
+      std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path() / "cltune-worker";
+  return std::filesystem::exists(beside, ignored) ? beside.string() : "cltune-worker";
+}
+
+}  // namespace
+
+WorkerProcess::WorkerProcess(bool show_output) {
+  std::array<int, 2> sockets{-1, -1};
+  std::array<int, 2> pipe{-1, -1};
+  const bool opened = ::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) == 0 &&
+                      ::pipe2(pipe.data(), O_CLOEXEC) == 0;
+  channel_ = std::make_unique<Channel>(Descriptor(sockets[0]));
+  output_pipe_ = Descriptor(pipe[0]);
+  const Descriptor their_socket(sockets[1]);
+  const Descriptor their_pipe(pipe[1]);
+  if (!opened) throw Error("cannot start a worker: {}", last_system_error());
+  ::fcntl(output_pipe_.get(), F_SETFL, O_NONBLOCK);
+  const bool shown = show_output || !environment_variable("CLTUNE_SHOW_WORKERS").empty();
+  const int output = shown ? STDERR_FILENO : their_pipe.get();
+  process_ = std::make_unique<ChildProcess>(ChildProcess::Options{
+      .arguments = {worker_program(), std::to_string(::getpid())},
+      .descriptors = {{their_socket.get(), kWorkerDescriptor},
+                      {output, STDOUT_FILENO},
+                      {output, STDERR_FILENO}}});
+}
+
+void WorkerProcess::read_output() {
+  if (!output_pipe_) return;
+  std::string block(1 << 16, '\0');
+  const ssize_t count = ::read(output_pipe_.get(), block.data(), block.size());
+  if (count == 0) output_pipe_ = Descriptor();
+  if (count > 0) output_.append(block, 0, count);
+  if (output_.size() > kKeptOutputBytes) output_.erase(0, output_.size() - kKeptOutputBytes);
+}
+
+std::string WorkerProcess::take_output() {
+  read_output();
+  return std::string(trim(std::exchange(output_, {})));
+}
+
+void WorkerProcess::wait_for_any(const std::vector<WorkerProcess*>& workers, int milliseconds) {
+  std::vector<pollfd> watched;
+  for (const WorkerProcess* worker : workers) {
+    watched.push_back({worker->channel_->descriptor(), POLLIN, 0});
+    watched.push_back({worker->output_pipe_.get(), POLLIN, 0});
+  }
+  ::poll(watched.data(), watched.size(), milliseconds);
+  for (std::size_t i = 0; i < workers.size(); ++i) {
+    if (watched[2 * i + 1].revents != 0) workers[i]->read_output();
+  }
+}
+
+}  // namespace cltune

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "tuner/measure/channel.hpp"
+#include "tuner/support/child_process.hpp"
+
+namespace cltune {
+
+/// A running `cltune-worker`, seen from the tuner.
+class WorkerProcess {
+ public:
+  /// What the worker prints is kept for failure messages, or with `show_output` goes to stderr.
+  explicit WorkerProcess(bool show_output);
+
+  [[nodiscard]] Channel& channel() { return *channel_; }
+  [[nodiscard]] ChildProcess& process() { return *process_; }
+
+  /// The end of what it printed since the last call.
+  [[nodiscard]] std::string take_output();
+
+  /// Returns when one of the workers has sent something or gone, or after `milliseconds`.
+  static void wait_for_any(const std::vector<WorkerProcess*>& workers, int milliseconds);
+
+ private:
+  void read_output();
+
+  std::unique_ptr<Channel> channel_;
+  Descriptor output_pipe_;
+  std::string output_;
+  std::unique_ptr<ChildProcess> process_;
+};
+
+}  // namespace cltune

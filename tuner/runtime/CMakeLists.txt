@@ -1,0 +1,1 @@
+cltune_library(runtime PUBLIC cltune_device)

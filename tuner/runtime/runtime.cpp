@@ -1,0 +1,185 @@
+#include "tuner/runtime/runtime.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "tuner/device/opencl.hpp"
+#include "tuner/support/text.hpp"
+
+namespace cltune {
+
+struct BuiltKernels {
+  cl::Program program;
+  std::map<std::string, cl::Kernel> kernels;
+};
+
+struct Runtime::Queue {
+  cl::Device device;
+  cl::Context context;
+  cl::CommandQueue commands;
+};
+
+namespace {
+
+cl::NDRange range_of(const std::vector<std::size_t>& sizes) {
+  switch (sizes.size()) {
+    case 0:
+      return cl::NullRange;
+    case 1:
+      return {sizes[0]};
+    case 2:
+      return {sizes[0], sizes[1]};
+    default:
+      return {sizes[0], sizes[1], sizes[2]};
+  }
+}
+
+cl::Kernel& kernel_named(BuiltKernels& built, const std::string& name) {
+  if (const auto found = built.kernels.find(name); found != built.kernels.end()) {
+    return found->second;
+  }
+  try {
+    return built.kernels.emplace(name, cl::Kernel(built.program, name.c_str())).first->second;
+  } catch (const cl::Error& error) {
+    if (error.err() != CL_INVALID_KERNEL_NAME) throw;
+    throw BuildError("the source has no kernel \"{}\"{}", name,
+                     suggest(name, split(built.program.getInfo<CL_PROGRAM_KERNEL_NAMES>(), ';')));
+  }
+}
+
+void set_arguments(cl::Kernel& kernel, const Launch& launch,
+                   const std::vector<DeviceBuffer>& buffers) {
+  const cl_uint expected = kernel.getInfo<CL_KERNEL_NUM_ARGS>();
+  if (expected != launch.arguments.size()) {
+    throw Error("the kernel {} takes {}, but its launch gives {}", launch.kernel,
+                count_of(expected, "argument"), launch.arguments.size());
+  }
+  for (cl_uint i = 0; i < expected; ++i) {
+    const Argument& argument = launch.arguments[i];
+    try {
+      if (argument.buffer >= 0) {
+        kernel.setArg(i, *buffers.at(argument.buffer).memory);
+      } else {
+        kernel.setArg(i, argument.scalar.size(), argument.scalar.data());
+      }
+    } catch (const cl::Error& error) {
+      throw OpenClError(fmt::format("setting argument {} of {}", i + 1, launch.kernel), error.err());
+    }
+  }
+}
+
+}  // namespace
+
+bool Execution::has_started() const {
+  return call_opencl([&] { return first->getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>(); }) <=
+         CL_RUNNING;
+}
+
+void Execution::wait() const {
+  call_opencl([&] { last->wait(); });
+}
+
+double Execution::elapsed_ms() const {
+  return call_opencl([&] {
+    const cl_ulong start = first->getProfilingInfo<CL_PROFILING_COMMAND_START>();
+    const cl_ulong end = last->getProfilingInfo<CL_PROFILING_COMMAND_END>();
+    return static_cast<double>(static_cast<std::int64_t>(end - start)) / 1e6;
+  });
+}
+
+Runtime::Runtime(const Device& device) : target_(device.target) {
+  call_opencl([&] {
+    const cl::Device opened = open_device(device);
+    const cl::Context context(opened);
+    queue_ = std::make_unique<Queue>(
+        Queue{opened, context, cl::CommandQueue(context, opened, CL_QUEUE_PROFILING_ENABLE)});
+  });
+}
+
+Runtime::~Runtime() = default;
+
+BuiltProgram Runtime::build(const Program& program) {
+  return call_opencl([&] {
+    auto built = std::make_shared<BuiltKernels>();
+    built->program = cl::Program(queue_->context, program.text());
+    try {
+      built->program.build({queue_->device}, program.options.c_str());
+    } catch (const cl::BuildError& error) {
+      const OpenClError cause(error.what(), error.err());
+      if (cause.is_lack_of_memory()) throw;
+      const auto logs = error.getBuildLog();
+      const std::string log(logs.empty() ? "" : trim(logs.front().second));
+      throw BuildError(log.empty() ? cause.what() : log);
+    }
+    return built;
+  });
+}
+
+Execution Runtime::enqueue(const BuiltProgram& program, const std::vector<Launch>& launches,
+                           const std::vector<DeviceBuffer>& buffers) {
+  return call_opencl([&] {
+    Execution execution;
+    for (const Launch& launch : launches) {
+      cl::Kernel& kernel = kernel_named(*program, launch.kernel);
+      set_arguments(kernel, launch, buffers);
+      execution.last = std::make_shared<cl::Event>();
+      if (!execution.first) execution.first = execution.last;
+      queue_->commands.enqueueNDRangeKernel(kernel, cl::NullRange, range_of(launch.global),
+                                            range_of(launch.local), nullptr, execution.last.get());
+    }
+    queue_->commands.flush();
+    return execution;
+  });
+}
+
+DeviceBuffer Runtime::allocate(std::size_t bytes) {
+  return call_opencl([&] {
+    // OpenCL has no empty buffers.
+    const std::size_t size = std::max<std::size_t>(bytes, 1);
+    return DeviceBuffer{std::make_shared<cl::Buffer>(queue_->context, CL_MEM_READ_WRITE, size),
+                        bytes};
+  });
+}
+
+DeviceBuffer Runtime::slice(const DeviceBuffer& whole, std::size_t offset, std::size_t bytes) {
+  return call_opencl([&] {
+    const cl_buffer_region region{offset, std::max<std::size_t>(bytes, 1)};
+    return DeviceBuffer{std::make_shared<cl::Buffer>(whole.memory->createSubBuffer(
+                            CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region)),
+                        bytes};
+  });
+}
+
+void Runtime::write(const DeviceBuffer& buffer, std::span<const std::byte> bytes) {
+  if (bytes.empty()) return;
+  call_opencl([&] {
+    queue_->commands.enqueueWriteBuffer(*buffer.memory, CL_TRUE, 0, bytes.size(), bytes.data());
+  });
+}
+
+void Runtime::read(const DeviceBuffer& buffer, std::size_t offset, std::span<std::byte> bytes) {
+  if (bytes.empty()) return;
+  call_opencl([&] {
+    queue_->commands.enqueueReadBuffer(*buffer.memory, CL_TRUE, offset, bytes.size(), bytes.data());
+  });
+}
+
+void Runtime::fill(const DeviceBuffer& buffer, std::uint16_t pattern) {
+  // Runtimes fill one pattern at a time, so a wide one is quicker.
+  std::array<std::uint16_t, 8> wide{};
+  wide.fill(pattern);
+  call_opencl([&] { queue_->commands.enqueueFillBuffer(*buffer.memory, wide, 0, buffer.bytes); });
+}
+
+void Runtime::copy(const DeviceBuffer& from, const DeviceBuffer& to) {
+  if (from.bytes == 0) return;
+  call_opencl(
+      [&] { queue_->commands.enqueueCopyBuffer(*from.memory, *to.memory, 0, 0, from.bytes); });
+}
+
+void Runtime::finish() {
+  call_opencl([&] { queue_->commands.finish(); });
+}
+
+}  // namespace cltune

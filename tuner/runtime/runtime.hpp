@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "tuner/device/device.hpp"
+#include "tuner/device/opencl_error.hpp"
+#include "tuner/space/plan.hpp"
+
+// NOLINTBEGIN(readability-identifier-naming): keeps OpenCL's large header out of our callers.
+namespace cl {
+class Buffer;
+class Event;
+}  // namespace cl
+// NOLINTEND(readability-identifier-naming)
+
+namespace cltune {
+
+/// The compiler refused a program. The message is its log.
+class BuildError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Device memory. Copies refer to the same memory.
+struct DeviceBuffer {
+  std::shared_ptr<cl::Buffer> memory;
+  std::size_t bytes = 0;
+};
+
+/// A program built for one device, with its kernels.
+struct BuiltKernels;
+using BuiltProgram = std::shared_ptr<BuiltKernels>;
+
+/// Launches that have been enqueued.
+struct Execution {
+  std::shared_ptr<cl::Event> first;
+  std::shared_ptr<cl::Event> last;
+
+  [[nodiscard]] bool has_started() const;
+  void wait() const;
+  /// From the start of the first launch to the end of the last, by the device's clock.
+  [[nodiscard]] double elapsed_ms() const;
+};
+
+/// Executes plans on one device, in order, on buffers that the caller owns. Throws OpenClError.
+class Runtime {
+ public:
+  explicit Runtime(const Device& device);
+  ~Runtime();
+  Runtime(const Runtime&) = delete;
+  Runtime& operator=(const Runtime&) = delete;
+
+  [[nodiscard]] const Target& target() const { return target_; }
+
+  /// Throws BuildError.
+  [[nodiscard]] BuiltProgram build(const Program& program);
+
+  /// `buffers` has one entry for each of the plan's. There must be at least one launch.
+  Execution enqueue(const BuiltProgram& program, const std::vector<Launch>& launches,
+                    const std::vector<DeviceBuffer>& buffers);
+
+  [[nodiscard]] DeviceBuffer allocate(std::size_t bytes);
+  /// A part of `whole`, which must outlive it. The offset must suit the device's alignment.
+  [[nodiscard]] static DeviceBuffer slice(const DeviceBuffer& whole, std::size_t offset,
+                                          std::size_t bytes);
+
+  // These two wait; the next two do not.
+  void write(const DeviceBuffer& buffer, std::span<const std::byte> bytes);
+  void read(const DeviceBuffer& buffer, std::size_t offset, std::span<std::byte> bytes);
+  /// The buffer's size must be a multiple of 128.
+  void fill(const DeviceBuffer& buffer, std::uint16_t pattern);
+  void copy(const DeviceBuffer& from, const DeviceBuffer& to);
+
+  void finish();
+
+ private:
+  struct Queue;
+  Target target_;
+  std::unique_ptr<Queue> queue_;
+};
+
+}  // namespace cltune

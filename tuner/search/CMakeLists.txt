@@ -1,0 +1,1 @@
+cltune_library(search PUBLIC cltune_space)

@@ -1,0 +1,59 @@
+#include "tuner/space/catalogue.hpp"
+
+#include <algorithm>
+
+#include "tuner/space/problem_file.hpp"
+#include "tuner/space/source.hpp"
+#include "tuner/support/embedded.hpp"
+#include "tuner/support/error.hpp"
+#include "tuner/support/files.hpp"
+#include "tuner/support/text.hpp"
+
+namespace cltune {
+namespace {
+
+constexpr std::size_t kMostProblemBytes = 1 << 20;
+
+Problem parse_beside(const std::string& text, const std::filesystem::path& path,
+                     const FileReader& read) {
+  return parse_problem(text, path, [&](const std::string& name) {
+    return flatten_source(path.parent_path() / name, read);
+  });
+}
+
+}  // namespace
+
+std::vector<std::string> builtin_problem_names() {
+  std::vector<std::string> names;
+  for (const auto& [name, text] : embedded_files()) {
+    const std::filesystem::path path = name;
+    if (path.parent_path() == "spaces") names.push_back(path.stem());
+  }
+  return names;
+}
+
+Problem load_embedded_problem(const std::string& path) {
+  return parse_beside(normalise_text(embedded_files().at(path)), path, read_embedded_source);
+}
+
+Problem load_problem(const std::string& name_or_path) {
+  const std::vector<std::string> builtins = builtin_problem_names();
+  if (std::ranges::find(builtins, name_or_path) != builtins.end()) {
+    return load_embedded_problem("spaces/" + name_or_path + ".json");
+  }
+  const std::filesystem::path path = name_or_path;
+  std::error_code ignored;
+  if (!path.has_extension() && !path.has_parent_path() && !std::filesystem::exists(path, ignored)) {
+    throw InputError("unknown problem \"{}\"{}", name_or_path, suggest(name_or_path, builtins));
+  }
+  if (path.extension() == ".cl") {
+    throw InputError("{} is a kernel; give the problem file (.json) that describes it",
+                     name_or_path);
+  }
+  Problem problem =
+      parse_beside(read_text_file(path, kMostProblemBytes), path, read_source_from_disk);
+  problem.origin = std::filesystem::absolute(path).lexically_normal();
+  return problem;
+}
+
+}  // namespace cltune

@@ -1,0 +1,127 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tuner/expr/expression.hpp"
+#include "tuner/space/case.hpp"
+#include "tuner/space/plan.hpp"
+
+namespace cltune {
+
+/// A name that expressions may read. Its index in Problem::variables is its slot.
+struct Variable {
+  enum class Kind : std::uint8_t { device, case_value, parameter, derived, step };
+
+  std::string name;
+  Kind kind = Kind::device;
+  /// A derived value's formula, or a parameter's list of values.
+  Expression formula;
+  /// The last parameter that it depends on, if any.
+  std::optional<std::size_t> last_parameter;
+  bool known_at_run_time = false;
+  bool depends_on_device = false;
+  /// The macro through which kernels see it; empty if they don't.
+  std::string macro;
+};
+
+struct Constraint {
+  Expression condition;
+  std::string reason;
+};
+
+struct DataSpec {
+  DataKind kind = DataKind::uniform;
+  std::vector<Expression> values;
+};
+
+struct BufferSpec {
+  std::string name;
+  BufferRole role = BufferRole::input;
+  Expression type;
+  std::vector<Expression> shape;
+  /// Absent means the default for the type.
+  std::optional<DataSpec> data;
+  /// Replaces `data` in the exact checks.
+  std::optional<DataSpec> exact_data;
+  std::optional<Expression> absolute_tolerance;
+  std::optional<Expression> relative_tolerance;
+};
+
+/// A buffer's index, or else a scalar's type and value.
+struct ArgumentSpec {
+  int buffer = -1;
+  Expression type;
+  Expression value;
+};
+
+struct LaunchSpec {
+  std::string kernel;
+  Expression when{Value(true)};
+  Expression repeat{Value(1)};
+  std::vector<Expression> global;
+  std::vector<Expression> local;
+  Expression local_bytes;
+  std::vector<ArgumentSpec> arguments;
+};
+
+/// A source and the launches that compute the outputs with it.
+struct KernelSpec {
+  /// A key of Problem::sources.
+  std::string source;
+  std::string options;
+  std::vector<LaunchSpec> launches;
+};
+
+/// Run-time case values, by slot, at which candidates must equal the reference exactly.
+using ExactCheck = std::map<std::size_t, Expression>;
+
+/// A config that is known to be good where `when` holds.
+struct Start {
+  Expression when{Value(true)};
+  NamedValues config;
+};
+
+/// A kernel template and its description: a problem file, parsed and checked.
+struct Problem {
+  std::string name;
+  std::string description;
+  /// The absolute path of its file; empty if it is built in.
+  std::string origin;
+  /// The file's text and the flattened sources that it names, from which it can be parsed again.
+  std::string text;
+  std::map<std::string, std::string> sources;
+
+  /// The device's facts, the case's values, the parameters, the derived values, and `step`.
+  std::vector<Variable> variables;
+  std::size_t first_parameter = 0;
+  std::size_t parameter_count = 0;
+
+  std::vector<CaseField> case_fields;
+  std::vector<Constraint> constraints;
+  std::vector<BufferSpec> buffers;
+  KernelSpec candidate;
+  KernelSpec reference;
+  std::vector<ExactCheck> exact_checks;
+  std::optional<Expression> arithmetic;
+  std::optional<Expression> flops;
+  std::optional<Expression> bytes;
+  NamedValues baseline;
+  std::vector<Start> starts;
+
+  [[nodiscard]] const Variable& parameter(std::size_t index) const {
+    return variables[first_parameter + index];
+  }
+
+  /// What the expression depends on, in the fields of a Variable that say so.
+  [[nodiscard]] Variable dependencies_of(const Expression& expression) const;
+
+  /// Throws InputError if a setting names neither a case field nor a parameter.
+  void check_names(const std::vector<Setting>& settings) const;
+};
+
+}  // namespace cltune

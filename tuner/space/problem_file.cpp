@@ -1,0 +1,110 @@
+#include "tuner/space/problem_file.hpp"
+
+#include <filesystem>
+
+#include "tuner/space/problem_sections.hpp"
+#include "tuner/support/error.hpp"
+
+namespace cltune {
+namespace {
+
+constexpr std::int64_t kProblemFormat = 1;
+
+std::string optional_text(const JsonNode& node, std::string_view key, const std::string& absent) {
+  const JsonNode* text = node.find(key);
+  return text != nullptr ? text->as_string() : absent;
+}
+
+std::string read_source(const JsonNode& node, const SourceLoader& load_source, Problem& problem) {
+  const std::string& name = node.as_string();
+  try {
+    problem.sources[name] = load_source(name);
+  } catch (const InputError& error) {
+    node.fail(error.what());
+  }
+  return name;
+}
+
+void read_kernels(const JsonNode& root, const SourceLoader& load_source, ProblemScope& scope,
+                  Problem& problem) {
+  using Parameters = ProblemScope::Parameters;
+  scope.open_launches();
+  problem.candidate = {read_source(root.at("source"), load_source, problem),
+                       optional_text(root, "options", ""),
+                       read_launches(root.at("launches"), scope, problem, Parameters::allowed)};
+  const JsonNode& reference = root.at("reference");
+  reference.allow_only({"source", "options", "launches"});
+  const JsonNode* source = reference.find("source");
+  problem.reference = {
+      source != nullptr ? read_source(*source, load_source, problem) : problem.candidate.source,
+      optional_text(reference, "options", ""),
+      read_launches(reference.at("launches"), scope, problem, Parameters::refused)};
+  scope.close_launches();
+}
+
+NamedValues read_config(const JsonNode& node, const Problem& problem) {
+  std::vector<std::string> names;
+  for (std::size_t i = 0; i < problem.parameter_count; ++i) {
+    names.push_back(problem.parameter(i).name);
+  }
+  node.allow_only(names);
+  NamedValues config;
+  for (const JsonNode& value : node.members()) config.push_back({value.key(), literal_of(value)});
+  return config;
+}
+
+Start read_start(const JsonNode& node, const ProblemScope& scope, const Problem& problem) {
+  node.allow_only({"when", "config"});
+  Start start{.config = read_config(node.at("config"), problem)};
+  if (const JsonNode* when = node.find("when")) {
+    start.when = scope.expression(*when, ProblemScope::Parameters::refused);
+  }
+  return start;
+}
+
+void read_work(const JsonNode& root, const ProblemScope& scope, Problem& problem) {
+  constexpr auto kFixed = ProblemScope::Parameters::refused;
+  if (const JsonNode* arithmetic = root.find("arithmetic")) {
+    problem.arithmetic = scope.type(arithmetic->as_string(), *arithmetic, kFixed);
+  }
+  if (const JsonNode* work = root.find("work")) {
+    work->allow_only({"flops", "bytes"});
+    for (const JsonNode& count : work->members()) {
+      (count.key() == "flops" ? problem.flops : problem.bytes) = scope.expression(count, kFixed);
+    }
+  }
+}
+
+}  // namespace
+
+Problem parse_problem(const std::string& text, const std::string& file_name,
+                      const SourceLoader& load_source) {
+  const JsonNode root = JsonNode::parse(text, file_name);
+  if (const JsonNode* format = root.find("format");
+      format != nullptr && format->as_integer() != kProblemFormat) {
+    format->fail(fmt::format("this cltune reads format {}; format {} needs a newer release",
+                             kProblemFormat, format->as_integer()));
+  }
+  root.allow_only({"format", "name", "description", "source", "options", "case", "parameters",
+                   "derived", "constraints", "arithmetic", "buffers", "launches", "reference",
+                   "exact", "work", "baseline", "starts"});
+  Problem problem{.name = optional_text(root, "name", std::filesystem::path(file_name).stem()),
+                  .description = optional_text(root, "description", ""),
+                  .text = text};
+  ProblemScope scope(problem);
+  read_variables(root, scope, problem);
+  read_buffers(root, scope, problem);
+  read_kernels(root, load_source, scope, problem);
+  read_work(root, scope, problem);
+  if (const JsonNode* baseline = root.find("baseline")) {
+    problem.baseline = read_config(*baseline, problem);
+  }
+  if (const JsonNode* starts = root.find("starts")) {
+    for (const JsonNode& node : starts->as_array()) {
+      problem.starts.push_back(read_start(node, scope, problem));
+    }
+  }
+  return problem;
+}
+
+}  // namespace cltune

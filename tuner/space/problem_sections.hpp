@@ -1,0 +1,20 @@
+#pragma once
+
+#include "tuner/space/problem_scope.hpp"
+
+namespace cltune {
+
+// Each reads some top-level keys of a problem file into `problem`, and needs those before it.
+
+/// "case", "parameters", "derived" and "constraints".
+void read_variables(const JsonNode& root, ProblemScope& scope, Problem& problem);
+
+/// "buffers" and "exact".
+void read_buffers(const JsonNode& root, const ProblemScope& scope, Problem& problem);
+
+/// The "launches" of the top level or of "reference".
+[[nodiscard]] std::vector<LaunchSpec> read_launches(const JsonNode& node, const ProblemScope& scope,
+                                                    const Problem& problem,
+                                                    ProblemScope::Parameters parameters);
+
+}  // namespace cltune

@@ -1,0 +1,129 @@
+#include "tuner/space/source.hpp"
+
+#include <algorithm>
+#include <sstream>
+#include <vector>
+
+#include "tuner/support/embedded.hpp"
+#include "tuner/support/error.hpp"
+#include "tuner/support/files.hpp"
+#include "tuner/support/hash.hpp"
+#include "tuner/support/text.hpp"
+
+namespace cltune {
+namespace {
+
+constexpr std::size_t kMostSourceBytes = 16 << 20;
+
+/// What follows `#word` on the line, if it is that directive.
+std::optional<std::string_view> directive_argument(std::string_view line, std::string_view word) {
+  line = trim(line);
+  if (!line.starts_with('#')) return std::nullopt;
+  line = trim(line.substr(1));
+  if (!line.starts_with(word)) return std::nullopt;
+  return trim(line.substr(word.size()));
+}
+
+std::optional<std::string> quoted_include(std::string_view line) {
+  const auto rest = directive_argument(line, "include");
+  if (!rest || !rest->starts_with('"') || rest->find('"', 1) == std::string_view::npos) {
+    return std::nullopt;
+  }
+  return std::string(rest->substr(1, rest->find('"', 1) - 1));
+}
+
+bool ends_inside_comment(std::string_view line, bool inside) {
+  for (std::size_t at = 0; at + 1 < line.size(); ++at) {
+    const std::string_view pair = line.substr(at, 2);
+    if (!inside && pair == "//") break;
+    if (!inside && line[at] == '"') {
+      at = std::min(line.find('"', at + 1), line.size());
+    } else if (pair == (inside ? "*/" : "/*")) {
+      inside = !inside;
+      ++at;
+    }
+  }
+  return inside;
+}
+
+std::string line_mark(std::size_t line, const std::filesystem::path& file) {
+  std::string name = file.filename();
+  std::ranges::replace_if(name, [](char c) { return c == '"' || c == '\\' || c == '\n'; }, '_');
+  return fmt::format("#line {} \"{}\"\n", line, name);
+}
+
+class Flattener {
+ public:
+  explicit Flattener(const FileReader& read) : read_(read) {}
+
+  std::string flatten(const std::filesystem::path& path, const std::string& text) {
+    open_files_.push_back(path);
+    std::string result = line_mark(1, path);
+    std::istringstream lines(text);
+    bool in_comment = false;
+    bool once = false;
+    bool has_pasted = false;
+    std::size_t number = 0;
+    for (std::string line; std::getline(lines, line);) {
+      ++number;
+      const bool is_code = !in_comment;
+      in_comment = ends_inside_comment(line, in_comment);
+      if (const auto name = is_code ? quoted_include(line) : std::nullopt) {
+        result += paste(path.parent_path() / *name, line) + line_mark(number + 1, path);
+        if (in_comment) result += "/*";
+        has_pasted = true;
+      } else if (is_code && directive_argument(line, "pragma") == "once") {
+        once = true;
+        result += '\n';
+      } else {
+        result += line + '\n';
+        // A branch that is switched off hides the marks inside it, but not its pasted lines.
+        const bool ends_branch = directive_argument(line, "el") || directive_argument(line, "endif");
+        if (has_pasted && is_code && ends_branch && !in_comment && !line.ends_with('\\')) {
+          result += line_mark(number + 1, path);
+        }
+      }
+      if (result.size() > kMostSourceBytes) {
+        throw InputError("{} with its includes is larger than the limit of {}", path.string(),
+                         format_bytes(kMostSourceBytes));
+      }
+    }
+    open_files_.pop_back();
+    if (!once) return result;
+    return fmt::format("#ifndef ONCE_{0}\n#define ONCE_{0}\n{1}#endif\n", fingerprint(text), result);
+  }
+
+ private:
+  std::string paste(const std::filesystem::path& written, const std::string& line) {
+    const std::filesystem::path path = written.lexically_normal();
+    if (std::ranges::find(open_files_, path) != open_files_.end()) return {};
+    const auto text = read_(path);
+    // The include may be in a branch that is switched off, so the compiler decides.
+    return text ? flatten(path, *text) : line + '\n';
+  }
+
+  const FileReader& read_;
+  std::vector<std::filesystem::path> open_files_;
+};
+
+}  // namespace
+
+std::optional<std::string> read_source_from_disk(const std::filesystem::path& path) {
+  std::error_code ignored;
+  if (!std::filesystem::exists(path, ignored)) return std::nullopt;
+  return read_text_file(path, kMostSourceBytes);
+}
+
+std::optional<std::string> read_embedded_source(const std::filesystem::path& path) {
+  const auto found = embedded_files().find(path.lexically_normal().generic_string());
+  if (found == embedded_files().end()) return std::nullopt;
+  return normalise_text(found->second);
+}
+
+std::string flatten_source(const std::filesystem::path& path, const FileReader& read) {
+  const auto text = read(path);
+  if (!text) throw InputError("there is no file {}", path.lexically_normal().string());
+  return Flattener(read).flatten(path.lexically_normal(), *text);
+}
+
+}  // namespace cltune

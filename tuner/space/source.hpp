@@ -1,0 +1,21 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+
+namespace cltune {
+
+/// A file's text; empty if there is no such file.
+using FileReader = std::function<std::optional<std::string>(const std::filesystem::path&)>;
+
+[[nodiscard]] std::optional<std::string> read_source_from_disk(const std::filesystem::path& path);
+[[nodiscard]] std::optional<std::string> read_embedded_source(const std::filesystem::path& path);
+
+/// The file with its quoted includes pasted in, because some drivers' caches miss a changed
+/// include. `#line` marks keep compilers' messages at the user's lines, and hold no folder, so
+/// that moving the files changes nothing. Throws InputError.
+[[nodiscard]] std::string flatten_source(const std::filesystem::path& path, const FileReader& read);
+
+}  // namespace cltune

@@ -1,0 +1,32 @@
+#include "tuner/space/target.hpp"
+
+#include "tuner/support/hash.hpp"
+#include "tuner/support/json.hpp"
+
+namespace cltune {
+
+CLTUNE_JSON_FIELDS(Target, name, type, vendor, runtime, platform, driver, compute_units, clock_mhz,
+                   vector_width, max_work_group, max_work_items, local_bytes, constant_bytes,
+                   global_bytes, max_buffer_bytes, cache_bytes, fp16, fp64, has_compiler, emulated)
+
+std::string Target::key() const {
+  // Clock and memory size are left out: drivers report them differently from run to run.
+  return fingerprint(to_text(
+      Json::array({name, type, platform, driver, compute_units, max_work_group, local_bytes})));
+}
+
+NamedValues Target::facts() const {
+  return {{"device.name", name},
+          {"device.type", type},
+          {"device.vendor", vendor},
+          {"device.runtime", runtime},
+          {"device.fp16", fp16},
+          {"device.fp64", fp64},
+          {"device.compute_units", compute_units},
+          {"device.vector_width", vector_width},
+          {"device.max_work_group", max_work_group},
+          {"device.local_bytes", local_bytes},
+          {"device.constant_bytes", constant_bytes}};
+}
+
+}  // namespace cltune

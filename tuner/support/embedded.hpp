@@ -1,0 +1,14 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string_view>
+
+namespace cltune {
+
+using EmbeddedFiles = std::map<std::string_view, std::string_view, std::less<>>;
+
+/// The text of everything in kernels/ and spaces/, by its path in the source tree.
+[[nodiscard]] const EmbeddedFiles& embedded_files();
+
+}  // namespace cltune

@@ -1,0 +1,97 @@
+#include "tuner/sweep/apply.hpp"
+
+#include <algorithm>
+
+#include "tuner/space/enumerate.hpp"
+#include "tuner/support/error.hpp"
+#include "tuner/sweep/admission.hpp"
+#include "tuner/sweep/config_choice.hpp"
+#include "tuner/sweep/device_probe.hpp"
+#include "tuner/sweep/known_configs.hpp"
+
+namespace cltune {
+namespace {
+
+struct DeviceOffer {
+  const Device* device;
+  Space space;
+  std::optional<TunedChoice> tuned;
+
+  [[nodiscard]] auto rank() const {
+    const Target& target = device->target;
+    return std::tuple(target.emulated, !tuned, tuned ? tuned->expected_ms : 0, target.type != "gpu");
+  }
+};
+
+void choose_configs(const DeviceOffer& offer, const std::vector<Setting>& settings,
+                    const Store& store, Application& application) {
+  const Space& space = offer.space;
+  const Limits limits = known_limits(space.target(), store);
+  const Narrowing narrowing(space, settings);
+  const Pruning pruning = prune_by_limits(space, list_configs(space, narrowing), limits);
+  if (pruning.survivors.empty()) {
+    throw Error("no config of {} fits {}\n{}", space.problem().name, space.target().name,
+                explain_no_survivor(pruning, limits));
+  }
+  std::vector<NamedValues> wanted = starts_of(space);
+  wanted.push_back(space.problem().baseline);
+  if (offer.tuned) wanted.insert(wanted.begin(), values_of(space.axes(), offer.tuned->config));
+  for (const NamedValues& config : wanted) {
+    const NamedValues nearest =
+        values_of(space.axes(), nearest_configs(space.axes(), pruning.survivors, config, 1)[0]);
+    if (std::ranges::count(application.configs, nearest) == 0) application.configs.push_back(nearest);
+  }
+  if (offer.tuned && application.configs[0] == wanted[0]) {
+    application.tuned_for = offer.tuned->tuned_for;
+  }
+}
+
+}  // namespace
+
+Application choose_application(const Problem& problem, const std::vector<Device>& devices,
+                               const std::vector<InputData>& inputs,
+                               const std::vector<Setting>& settings, const Store& store) {
+  problem.check_names(settings);
+  const Case the_case = case_of_data(problem, inputs, settings);
+  std::vector<DeviceOffer> offers;
+  std::string refusal = "there is no device";
+  for (const Device& device : devices) {
+    Space space(problem, the_case, device.target);
+    if (const auto reason = reason_to_refuse(space, 1)) {
+      refusal = *reason;
+      continue;
+    }
+    std::optional<TunedChoice> tuned = choose_tuned_config(space, store);
+    offers.push_back({&device, std::move(space), std::move(tuned)});
+  }
+  if (offers.empty()) throw InputError("{}: {}", inputs.front().label, refusal);
+  const DeviceOffer& offer = *std::ranges::min_element(offers, {}, &DeviceOffer::rank);
+  Application application{*offer.device, the_case};
+  if (const auto note = precision_note(offer.space)) application.notes.push_back(*note);
+  choose_configs(offer, settings, store, application);
+  return application;
+}
+
+Executed apply(const Problem& problem, Application& application,
+               const std::vector<InputData>& inputs) {
+  const Space space(problem, application.the_case, application.device.target);
+  while (true) {
+    const NamedValues config = application.configs.front();
+    try {
+      Executed executed = execute(application.device,
+                                  plan_of(space, config_of(space.axes(), config).value()), inputs);
+      application.configs.resize(1);
+      return executed;
+    } catch (const InputError&) {
+      throw;
+    } catch (const Error& error) {
+      if (application.configs.size() == 1) throw;
+      application.notes.push_back(
+          fmt::format("{} failed, so a default is used: {}", describe(config), error.what()));
+      application.configs.erase(application.configs.begin());
+      application.tuned_for.reset();
+    }
+  }
+}
+
+}  // namespace cltune

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "results/store.hpp"
+#include "tuner/sweep/execute.hpp"
+
+namespace cltune {
+
+/// A device and a config for some data, chosen before anything runs.
+struct Application {
+  Device device;
+  Case the_case;
+  /// The configs to try, in order: the best known first, then defaults in case that fails.
+  std::vector<NamedValues> configs;
+  /// The case that the first config was tuned for; empty if it is not a tuned one.
+  std::optional<Case> tuned_for;
+  std::vector<std::string> notes;
+};
+
+/// Picks the device with the fastest tuned config, else a GPU before a CPU. Parameters in
+/// `settings` override the config. Throws InputError if no device can take the data.
+[[nodiscard]] Application choose_application(const Problem& problem,
+                                             const std::vector<Device>& devices,
+                                             const std::vector<InputData>& inputs,
+                                             const std::vector<Setting>& settings,
+                                             const Store& store);
+
+/// Runs the first config that works, and leaves only that one in the application.
+[[nodiscard]] Executed apply(const Problem& problem, Application& application,
+                             const std::vector<InputData>& inputs);
+
+}  // namespace cltune

@@ -1,0 +1,51 @@
+#include "tuner/sweep/config_choice.hpp"
+
+#include <cmath>
+
+#include "tuner/sweep/winners.hpp"
+
+namespace cltune {
+namespace {
+
+std::optional<double> case_distance(const Space& space, const Case& other) {
+  double distance = 0;
+  for (const CaseField& field : space.problem().case_fields) {
+    const Value& ours = *find_value(space.the_case(), field.name);
+    const Value& theirs = *find_value(other, field.name);
+    if (ours == theirs) continue;
+    if (field.kind == CaseField::Kind::choice) {
+      distance += 1;
+      continue;
+    }
+    if (!field.known_at_run_time) return std::nullopt;
+    const std::vector<Value> our_sides = field.unpack(ours);
+    const std::vector<Value> their_sides = field.unpack(theirs);
+    for (std::size_t i = 0; i < our_sides.size(); ++i) {
+      distance += std::abs(std::asinh(our_sides[i].as_real()) - std::asinh(their_sides[i].as_real()));
+    }
+  }
+  return distance;
+}
+
+}  // namespace
+
+std::optional<TunedChoice> choose_tuned_config(const Space& space, const Store& store) {
+  const Work work = work_of(space);
+  const std::string target_key = space.target().key();
+  const auto is_related = [&](const Study& study) {
+    return study.problem == space.problem().name && study.work.storage == work.storage &&
+           study.target.key() == target_key;
+  };
+  std::optional<TunedChoice> best;
+  for (const Result& result : find_winners(store, is_related, &space.problem()).current) {
+    const auto distance = case_distance(space, result.study.the_case);
+    const auto config = config_of(space.axes(), result.winner->config);
+    if (!distance || !config || space.broken_by(*config) != nullptr) continue;
+    if (best && best->distance <= *distance) continue;
+    best = {*config, result.study.the_case, *distance,
+            *result.time_ms * work.bytes / result.study.work.bytes};
+  }
+  return best;
+}
+
+}  // namespace cltune

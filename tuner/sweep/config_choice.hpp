@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "results/store.hpp"
+
+namespace cltune {
+
+/// A stored winner that suits another case.
+struct TunedChoice {
+  Config config;
+  /// The case that it was tuned for.
+  Case tuned_for;
+  /// 0 if that is this very case; else how unlike it is.
+  double distance = 0;
+  /// Its time, scaled to this case's amount of data.
+  double expected_ms = 0;
+};
+
+/// The current winner on the space's target whose case is the most like the space's, among those
+/// that are valid in it. Cases are alike only if their type and build-time sizes are equal.
+[[nodiscard]] std::optional<TunedChoice> choose_tuned_config(const Space& space, const Store& store);
+
+}  // namespace cltune

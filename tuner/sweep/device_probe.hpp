@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "tuner/estimate/limits.hpp"
+#include "tuner/measure/worker_pool.hpp"
+#include "tuner/sweep/pacer.hpp"
+
+namespace cltune {
+
+/// Measures what a device can do, when that is first needed, and keeps it in the store.
+/// Probing replaces what the pool has loaded.
+class DeviceProbe {
+ public:
+  DeviceProbe(Target target, WorkerPool& pool, Store& store, Pacer& pacer, bool fresh);
+
+  /// The reported limits, with each that `most` exceeds replaced by what launches confirm.
+  [[nodiscard]] Limits confirm_limits(const Needs& most);
+
+  /// The least time that the measured bandwidth and arithmetic rate allow for the work.
+  [[nodiscard]] std::optional<double> limit_ms(const Work& work);
+
+ private:
+  using Measurement = std::function<std::optional<double>()>;
+  [[nodiscard]] std::optional<double> fact(const std::string& name, const Measurement& measure);
+  [[nodiscard]] std::int64_t largest_that_runs(const std::string& probe, std::int64_t reported);
+  [[nodiscard]] std::optional<double> fastest_rate(const std::string& probe, const Setting& setting);
+
+  Target target_;
+  WorkerPool& pool_;
+  Store& store_;
+  Pacer& pacer_;
+  bool fresh_;
+  std::map<std::string, std::optional<double>> known_;
+};
+
+/// The limits that earlier sweeps confirmed, else the reported ones.
+[[nodiscard]] Limits known_limits(const Target& target, const Store& store);
+
+}  // namespace cltune

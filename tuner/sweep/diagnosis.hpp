@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "tuner/sweep/notebook.hpp"
+
+namespace cltune {
+
+/// Why none of the eligible configs worked: the commonest kind of failure, with one example.
+[[nodiscard]] std::string explain_failures(const Notebook& notebook, const ConfigList& eligible);
+
+}  // namespace cltune

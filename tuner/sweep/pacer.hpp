@@ -1,0 +1,43 @@
+#pragma once
+
+#include <chrono>
+
+#include "tuner/sweep/sweep.hpp"
+
+namespace cltune {
+
+/// Thrown to leave a sweep that has been told to stop.
+struct Interrupted {};
+
+/// Shares a time budget between cases, and tells the observer how far the sweep is.
+class Pacer {
+ public:
+  Pacer(const SweepOptions& options, SweepObserver& observer, std::size_t case_count);
+
+  void start_case(const Space& space);
+  /// How many trials the case will have in the end, if that is known.
+  void plan_trials(std::optional<std::size_t> planned);
+  void count_trial(std::optional<double> time_ms, bool reused = false);
+
+  /// Reports progress. Throws Interrupted if the sweep is to stop.
+  void tick(const std::string& activity);
+  void note(const std::string& text) { observer_.on_note(text); }
+
+  /// Whether the case has used the part of its time that is for searching.
+  [[nodiscard]] bool is_search_time_up() const;
+  [[nodiscard]] double confirmation_allowance_s() const;
+
+ private:
+  [[nodiscard]] double elapsed_s() const;
+  void estimate_remainder();
+
+  const SweepOptions& options_;
+  SweepObserver& observer_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  Progress progress_;
+  double case_start_s_ = 0;
+  std::optional<double> case_share_s_;
+  std::size_t trials_run_ = 0;
+};
+
+}  // namespace cltune

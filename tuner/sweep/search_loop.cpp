@@ -1,0 +1,65 @@
+#include "tuner/sweep/search_loop.hpp"
+
+namespace cltune {
+namespace {
+
+constexpr std::chrono::milliseconds kProgressInterval{200};
+
+}  // namespace
+
+void run_search(const SearchSpace& space, SearchPlan plan, Strategy& strategy, Evaluator& evaluator,
+                Notebook& notebook, Pacer& pacer, Counts& counts) {
+  bool has_winner = false;
+  const auto take_in = [&](const Config& config, bool reused) {
+    if (!space.configs.find(config)) return;
+    const std::optional<double> time_ms = notebook.find(config)->outcome.time_ms();
+    ++(reused ? counts.reused : counts.tried);
+    has_winner = has_winner || time_ms;
+    strategy.tell(config, time_ms);
+    pacer.count_trial(time_ms, reused);
+  };
+  for (const auto& [config, trial] : notebook.trials()) take_in(config, true);
+
+  std::size_t started = counts.reused;
+  const auto fill_slots = [&] {
+    for (; evaluator.free_slots() > 0 && !plan.first.empty(); plan.first.pop_front()) {
+      const Config& config = plan.first.front();
+      started += space.configs.find(config) ? 1 : 0;
+      strategy.reserve(config);
+      evaluator.submit(config);
+    }
+    const std::size_t allowed = plan.budget - std::min(plan.budget, started);
+    for (const Config& config : strategy.ask(std::min(evaluator.free_slots(), allowed))) {
+      ++started;
+      evaluator.submit(config);
+    }
+  };
+  while (true) {
+    pacer.tick("searching");
+    // However short the time, something is tried, and what runs is awaited until one works.
+    if (!pacer.is_search_time_up() || started == 0) {
+      fill_slots();
+    } else if (has_winner) {
+      evaluator.cancel();
+    }
+    if (evaluator.pending() == 0) return;
+    for (Evaluation& done : evaluator.poll(kProgressInterval)) {
+      notebook.record(done.config, std::move(done.outcome));
+      take_in(done.config, false);
+    }
+  }
+}
+
+const Trial& ensure_trial(const Config& config, Evaluator& evaluator, Notebook& notebook,
+                          Pacer& pacer) {
+  if (notebook.find(config) == nullptr) evaluator.submit(config);
+  while (notebook.find(config) == nullptr) {
+    pacer.tick("confirming");
+    for (Evaluation& done : evaluator.poll(kProgressInterval)) {
+      notebook.record(done.config, std::move(done.outcome));
+    }
+  }
+  return *notebook.find(config);
+}
+
+}  // namespace cltune

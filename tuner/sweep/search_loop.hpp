@@ -1,0 +1,28 @@
+#pragma once
+
+#include <deque>
+
+#include "tuner/measure/evaluator.hpp"
+#include "tuner/search/strategy.hpp"
+#include "tuner/sweep/notebook.hpp"
+#include "tuner/sweep/pacer.hpp"
+
+namespace cltune {
+
+struct SearchPlan {
+  /// Configs to try before the strategy's own. One outside the search space counts for nothing.
+  std::deque<Config> first;
+  /// Trials in the search space, reused ones included.
+  std::size_t budget = 0;
+};
+
+/// Feeds the strategy's proposals to the evaluator and the outcomes back, until the budget, the
+/// time or the space runs out. Fills in `tried` and `reused`.
+void run_search(const SearchSpace& space, SearchPlan plan, Strategy& strategy, Evaluator& evaluator,
+                Notebook& notebook, Pacer& pacer, Counts& counts);
+
+/// Gives the config a trial if it has none, with nothing else pending.
+const Trial& ensure_trial(const Config& config, Evaluator& evaluator, Notebook& notebook,
+                          Pacer& pacer);
+
+}  // namespace cltune

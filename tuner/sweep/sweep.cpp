@@ -1,0 +1,88 @@
+#include "tuner/sweep/sweep.hpp"
+
+#include <algorithm>
+
+#include "tuner/measure/memory_budget.hpp"
+#include "tuner/space/enumerate.hpp"
+#include "tuner/support/error.hpp"
+#include "tuner/sweep/admission.hpp"
+#include "tuner/sweep/device_tuner.hpp"
+
+namespace cltune {
+namespace {
+
+/// Why the case with the user's settings is no use on the space's target; empty if it is.
+std::optional<std::string> reason_to_skip(const Space& space, const std::vector<Setting>& settings) {
+  if (auto reason = reason_to_refuse(space, kWorkerCopies)) return reason;
+  try {
+    (void)Narrowing(space, settings);
+  } catch (const InputError& error) {
+    return error.what();
+  }
+  return std::nullopt;
+}
+
+/// The spaces to tune on each device.
+std::vector<std::vector<Space>> admit_cases(const Problem& problem,
+                                            const std::vector<Device>& devices,
+                                            const std::vector<Setting>& settings,
+                                            SweepObserver& observer) {
+  std::vector<std::vector<Space>> spaces(devices.size());
+  std::vector<std::string> notes;
+  const auto add_note = [&](const std::string& note) {
+    if (std::ranges::count(notes, note) == 0) notes.push_back(note);
+  };
+  for (const Case& the_case : select_cases(problem.case_fields, settings)) {
+    std::vector<std::string> reasons;
+    for (std::size_t i = 0; i < devices.size(); ++i) {
+      Space space(problem, the_case, devices[i].target);
+      if (const auto reason = reason_to_skip(space, settings)) {
+        reasons.push_back(*reason);
+        add_note("skipped: " + *reason);
+        continue;
+      }
+      if (const auto note = precision_note(space)) add_note(*note);
+      spaces[i].push_back(std::move(space));
+    }
+    if (!reasons.empty() && reasons.size() == devices.size()) throw InputError(reasons.front());
+  }
+  for (const std::string& note : notes) observer.on_note(note);
+  return spaces;
+}
+
+}  // namespace
+
+void check_options(const Problem& problem, const SweepOptions& options) {
+  problem.check_names(options.settings);
+  (void)select_cases(problem.case_fields, options.settings);
+  check_strategy_name(options.strategy);
+}
+
+SweepReport sweep(const Problem& problem, const std::vector<Device>& devices,
+                  const SweepOptions& options, Store& store, SweepObserver& observer) {
+  check_options(problem, options);
+  const auto spaces = admit_cases(problem, devices, options.settings, observer);
+  std::size_t case_count = 0;
+  for (const std::vector<Space>& cases : spaces) case_count += cases.size();
+
+  SweepReport report;
+  Pacer pacer(options, observer, case_count);
+  try {
+    for (std::size_t i = 0; i < devices.size(); ++i) {
+      DeviceTuner tuner(devices[i], options, store, pacer);
+      try {
+        for (const Space& space : spaces[i]) {
+          pacer.start_case(space);
+          tuner.tune(space, report);
+        }
+      } catch (const DeviceFailure& failure) {
+        report.failures.emplace_back(failure.what());
+      }
+    }
+  } catch (const Interrupted&) {
+    report.interrupted = true;
+  }
+  return report;
+}
+
+}  // namespace cltune

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <atomic>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "results/store.hpp"
+#include "tuner/device/device.hpp"
+
+namespace cltune {
+
+struct SweepOptions {
+  /// Case values, and narrowed parameters.
+  std::vector<Setting> settings;
+  std::string strategy = "auto";
+  /// Trials per case, reused ones included.
+  std::optional<std::size_t> trial_budget;
+  /// For the whole sweep.
+  std::optional<double> time_budget_s;
+  std::uint64_t seed = 0;
+  /// Workers per device; 0 means one for each core.
+  std::size_t jobs = 0;
+  std::optional<double> run_timeout_s;
+  std::optional<double> build_timeout_s;
+  bool retry_failed = false;
+  bool fresh = false;
+  /// Stored with each result, to reproduce it.
+  std::string command;
+  /// Set it, from a signal handler if need be, to end the sweep early.
+  const std::atomic<bool>* stop = nullptr;
+};
+
+struct Progress {
+  /// "5x5 fp32 1920x1080 zero on NVIDIA H100".
+  std::string subject;
+  /// "probing", "searching" or "confirming".
+  std::string activity;
+  std::size_t case_number = 0;
+  std::size_t case_count = 0;
+  std::size_t trials_done = 0;
+  /// Empty under a time budget.
+  std::optional<std::size_t> trials_planned;
+  std::optional<double> best_ms;
+  /// Of the whole sweep.
+  double fraction_done = 0;
+  std::optional<double> seconds_left;
+};
+
+/// How a sweep reports while it runs, since the library never prints.
+class SweepObserver {
+ public:
+  virtual ~SweepObserver() = default;
+  virtual void on_note(const std::string& /*text*/) {}
+  virtual void on_progress(const Progress& /*progress*/) {}
+};
+
+struct SweepReport {
+  /// One for each case on each device. One in which no config worked has no winner.
+  std::vector<Result> results;
+  /// Why cases have no winner, or no result at all.
+  std::vector<std::string> failures;
+  bool interrupted = false;
+};
+
+/// Throws InputError for options that are wrong for the problem on any device.
+void check_options(const Problem& problem, const SweepOptions& options);
+
+/// Tunes every case that the options select on every device, and stores what it finds.
+///
+/// A case that one device cannot take is skipped with a note. Throws InputError, before anything
+/// runs, for a case that none can.
+[[nodiscard]] SweepReport sweep(const Problem& problem, const std::vector<Device>& devices,
+                                const SweepOptions& options, Store& store, SweepObserver& observer);
+
+}  // namespace cltune

@@ -1,0 +1,80 @@
+#include "tuner/worker/harness.hpp"
+
+#include <array>
+
+#include "tuner/measure/memory_budget.hpp"
+#include "tuner/support/embedded.hpp"
+
+namespace cltune {
+namespace {
+
+using Verdict = std::array<std::uint32_t, 2>;
+
+Program harness_program(ElementType type) {
+  std::string macros =
+      fmt::format("#define ELEMENT {}\n#define HALF {:d}\n#define DOUBLE {:d}\n",
+                  opencl_name_of(type), type == ElementType::fp16, type == ElementType::fp64);
+  if (is_floating(type)) {
+    macros += fmt::format("#define WIDE {}\n", type == ElementType::fp64 ? "double" : "float");
+  }
+  return {macros, std::string(embedded_files().at("kernels/internal/harness.cl"))};
+}
+
+/// One size for every launch, since PoCL compiles again for each.
+std::size_t harness_group(const Target& target) {
+  std::size_t size = 64;
+  while (static_cast<std::int64_t>(size) > target.max_work_group) size /= 2;
+  return size;
+}
+
+}  // namespace
+
+Harness::Harness(Runtime& runtime)
+    : runtime_(runtime), verdict_(runtime.allocate(sizeof(Verdict))) {}
+
+void Harness::prepare(ElementType type, bool warm_up) {
+  if (programs_.contains(type)) return;
+  programs_[type] = runtime_.build(harness_program(type));
+  if (!warm_up) return;
+  (void)compare({.type = type, .shape = {1}}, verdict_, verdict_);
+  evict_caches();
+  runtime_.finish();
+}
+
+std::optional<Mismatch> Harness::compare(const BufferPlan& buffer, const DeviceBuffer& got,
+                                         const DeviceBuffer& expected) {
+  const std::size_t count = buffer.count();
+  if (count == 0) return std::nullopt;
+  const std::size_t run = runtime_.target().type == "cpu" ? 1024 : 1;
+  const std::size_t group = harness_group(runtime_.target());
+  const Launch launch{"compare",
+                      {(count + run * group - 1) / (run * group) * group},
+                      {group},
+                      {Argument::of_buffer(0), Argument::of_buffer(1), Argument::of_buffer(2),
+                       Argument::of_integer(ElementType::u32, static_cast<std::int64_t>(count)),
+                       Argument::of_integer(ElementType::u32, static_cast<std::int64_t>(run)),
+                       Argument::of_real(ElementType::fp32, buffer.absolute_tolerance),
+                       Argument::of_real(ElementType::fp32, buffer.relative_tolerance)}};
+  Verdict verdict{0, static_cast<std::uint32_t>(count)};
+  runtime_.write(verdict_, std::as_bytes(std::span(verdict)));
+  runtime_.enqueue(programs_.at(buffer.type), {launch}, {got, expected, verdict_});
+  runtime_.read(verdict_, 0, std::as_writable_bytes(std::span(verdict)));
+  if (verdict[0] == 0) return std::nullopt;
+  return Mismatch{verdict[0], verdict[1]};
+}
+
+std::optional<Execution> Harness::evict_caches() {
+  const std::size_t bytes = eviction_bytes(runtime_.target());
+  if (bytes == 0) return std::nullopt;
+  if (!eviction_.memory) {
+    eviction_ = runtime_.allocate(bytes);
+    // Untouched pages would all be the system's one page of zeros.
+    runtime_.fill(eviction_, 0x5A3C);
+  }
+  constexpr std::size_t kBytesPerItem = 2 * 16;
+  const Launch launch{
+      "evict", {bytes / kBytesPerItem}, {harness_group(runtime_.target())}, {Argument::of_buffer(0)}};
+  return runtime_.enqueue(programs_.begin()->second, {launch}, {eviction_});
+}
+
+}  // namespace cltune

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "tuner/runtime/runtime.hpp"
+
+namespace cltune {
+
+struct Mismatch {
+  std::size_t count = 0;
+  std::size_t first = 0;
+};
+
+/// The tuner's own kernels, which save candidates' results the trip to the host.
+class Harness {
+ public:
+  explicit Harness(Runtime& runtime);
+
+  /// Builds what comparing this type needs. With `warm_up`, also runs it.
+  void prepare(ElementType type, bool warm_up);
+
+  /// The elements that are outside the buffer's tolerance, if any.
+  [[nodiscard]] std::optional<Mismatch> compare(const BufferPlan& buffer, const DeviceBuffer& got,
+                                                const DeviceBuffer& expected);
+
+  /// Enqueues a stream of memory traffic that leaves none of the candidate's data in any cache.
+  std::optional<Execution> evict_caches();
+
+ private:
+  Runtime& runtime_;
+  std::map<ElementType, BuiltProgram> programs_;
+  DeviceBuffer verdict_;
+  DeviceBuffer eviction_;
+};
+
+}  // namespace cltune

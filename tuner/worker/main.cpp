@@ -1,0 +1,124 @@
+// cltune-worker: the process in which drivers and candidates run, so that they can crash or hang
+// without harm. The tuner starts it; channel.hpp has the protocol.
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+
+#include <csignal>
+#include <cstdio>
+
+#include "tuner/support/files.hpp"
+#include "tuner/support/json.hpp"
+#include "tuner/support/text.hpp"
+#include "tuner/worker/test_rig.hpp"
+
+namespace cltune {
+namespace {
+
+Json list_devices(const std::string& library) {
+  Json result{{"devices", Json::array()}, {"absent", false}, {"failure", ""}};
+  // The loader would skip a library that cannot be loaded without saying why.
+  if (!library.empty() && ::dlopen(library.c_str(), RTLD_LAZY) == nullptr) {
+    result["absent"] = true;
+    result["failure"] = ::dlerror();
+    return result;
+  }
+  try {
+    load_only_driver(library);
+    for (Device& device : query_devices()) {
+      device.library = library;
+      result["devices"].push_back(device);
+    }
+  } catch (const Error& error) {
+    result["failure"] = error.what();
+  }
+  return result;
+}
+
+/// Compilers write to a cache and to temporary files, and blame the source when they cannot.
+bool compiler_disk_is_full() {
+  constexpr std::uintmax_t kLeastBytes = 1 << 20;
+  for (const char* variable : {"POCL_CACHE_DIR", "XDG_CACHE_HOME", "HOME", "TMPDIR"}) {
+    std::error_code failed;
+    const auto space = std::filesystem::space(environment_variable(variable), failed);
+    if (!failed && space.capacity > 0 && space.available < kLeastBytes) return true;
+  }
+  return false;
+}
+
+class Worker {
+ public:
+  [[noreturn]] void serve() {
+    while (true) {
+      const Json job = link_.receive();
+      if (job.at("do") == "list") {
+        link_.send_result(list_devices(job.at("library")), true);
+        continue;
+      }
+      std::vector<std::vector<double>> samples_ms;
+      const Outcome outcome = attempt(job, samples_ms);
+      // A wrong kernel may have written anywhere, the expected outputs included.
+      const bool fit = outcome.status == Status::ok || outcome.status == Status::build_failed ||
+                       (outcome.status == Status::launch_failed && rig_ && rig_->is_healthy());
+      link_.send_result({{"outcome", outcome}, {"samples_ms", samples_ms}}, fit);
+    }
+  }
+
+ private:
+  Outcome run(const Json& job, std::vector<std::vector<double>>& samples_ms) {
+    link_.work_on(std::nullopt);
+    if (job.contains("device")) {
+      const Device device = job.at("device");
+      load_only_driver(device.library);
+      rig_ = std::make_unique<TestRig>(device, link_);
+    }
+    if (job.contains("references")) rig_->load(job.at("references"));
+    const std::vector<TestRig::Candidate> candidates = job.at("candidates");
+    if (job.at("do") == "trial") return rig_->trial(candidates.front());
+    return rig_->confirm(candidates, job.at("allowance_s"), samples_ms);
+  }
+
+  Outcome attempt(const Json& job, std::vector<std::vector<double>>& samples_ms) {
+    constexpr std::size_t kMostLogBytes = 8000;
+    try {
+      return run(job, samples_ms);
+    } catch (const WrongResult& error) {
+      return {Status::wrong, error.what()};
+    } catch (const BuildError& error) {
+      if (compiler_disk_is_full()) return {Status::machine_fault, "the compiler's disk is full"};
+      return {Status::build_failed, std::string(error.what()).substr(0, kMostLogBytes)};
+    } catch (const OpenClError& error) {
+      return {error.is_lack_of_memory() ? Status::machine_fault : Status::launch_failed,
+              error.what()};
+    } catch (const Error& error) {
+      return {Status::launch_failed, error.what()};
+    } catch (const std::bad_alloc&) {
+      return {Status::machine_fault, "the host is out of memory"};
+    }
+  }
+
+  TunerLink link_;
+  std::unique_ptr<TestRig> rig_;
+};
+
+}  // namespace
+}  // namespace cltune
+
+int main(int argc, char** argv) try {
+  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+  // The tuner may have died before the line above took effect.
+  if (argc != 2 || cltune::parse_integer(argv[1]) != ::getppid()) {
+    std::fputs("cltune-worker is started by cltune, not by hand\n", stderr);
+    return 2;
+  }
+  // Candidates crash as a matter of course.
+  const rlimit no_core_files{0, 0};
+  ::setrlimit(RLIMIT_CORE, &no_core_files);
+  ::fcntl(cltune::kWorkerDescriptor, F_SETFD, FD_CLOEXEC);
+  cltune::Worker().serve();
+} catch (const std::exception& error) {
+  std::fputs(error.what(), stderr);
+  std::_Exit(1);
+}

@@ -1,0 +1,180 @@
+#include "tuner/worker/test_rig.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <thread>
+
+#include "tuner/measure/statistics.hpp"
+
+namespace cltune {
+namespace {
+
+constexpr std::size_t kMostKeptPrograms = 24;
+constexpr double kContenderRatio = 1.3;
+constexpr std::size_t kLeastRounds = 7;
+constexpr std::size_t kMostRounds = 41;
+
+double seconds_since(std::chrono::steady_clock::time_point start) {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+/// Noise only adds time, so a candidate is dropped on its fastest run, never on a slow one.
+bool has_enough_samples(const std::vector<double>& samples_ms, std::optional<double> best_ms) {
+  const double fastest = std::ranges::min(samples_ms);
+  const double spent_ms = std::accumulate(samples_ms.begin(), samples_ms.end(), 0.0);
+  if (best_ms && fastest > 5 * *best_ms && spent_ms > 20) return true;
+  if (best_ms && fastest > kContenderRatio * *best_ms && samples_ms.size() >= 2) return true;
+  return samples_ms.size() >= (spent_ms > 500 ? 3 : 7);
+}
+
+}  // namespace
+
+TestRig::TestRig(const Device& device, TunerLink& link)
+    : link_(link),
+      on_host_(device.runs_on_host()),
+      runtime_(device),
+      harness_(runtime_),
+      stopwatch_(runtime_, harness_) {}
+
+void TestRig::load(const std::vector<Plan>& references) {
+  link_.report_building();
+  fixtures_.clear();
+  kept_programs_.clear();
+  for (const Plan& reference : references) {
+    fixtures_.emplace_back(runtime_, harness_, reference);
+    for (const BufferPlan& buffer : reference.buffers) {
+      if (buffer.role != BufferRole::scratch) harness_.prepare(buffer.type, on_host_);
+    }
+  }
+  reference_program_ = runtime_.build(references.front().program);
+  kept_programs_.emplace_back(references.front().program, reference_program_);
+  if (on_host_) compute_expected_outputs();
+}
+
+void TestRig::compute_expected_outputs() {
+  for (Fixture& fixture : fixtures_) {
+    if (fixture.has_expected_outputs()) continue;
+    link_.work_on(std::nullopt);
+    link_.report_running();
+    fixture.compute_expected_outputs(reference_program_);
+  }
+}
+
+BuiltProgram TestRig::build(const Program& program) {
+  link_.report_building();
+  for (const auto& [source, built] : kept_programs_) {
+    if (source == program) return built;
+  }
+  return runtime_.build(program);
+}
+
+void TestRig::verify(const BuiltProgram& program, const Plan& plan, Fixture& fixture) {
+  // PoCL compiles at the first launch, which is part of the build as far as time-outs go.
+  const bool compiles_at_launch = runtime_.target().runtime == "pocl";
+  const std::vector<DeviceBuffer> buffers = fixture.reset(plan);
+  compiles_at_launch ? link_.report_building() : link_.report_running();
+  const Execution execution = runtime_.enqueue(program, plan.launches, buffers);
+  while (compiles_at_launch && !execution.has_started()) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  link_.report_running();
+  execution.wait();
+  if (const auto fault = fixture.find_fault()) {
+    throw WrongResult((&fixture == &fixtures_.front() ? "" : "in an exact check, ") + *fault);
+  }
+}
+
+void TestRig::verify(const BuiltProgram& program, const Candidate& candidate) {
+  // The small exact checks go first.
+  for (std::size_t i = candidate.size(); i-- > 0;) {
+    if (!candidate[i].launches.empty()) verify(program, candidate[i], fixtures_[i]);
+  }
+}
+
+BuiltProgram TestRig::prepare(const Candidate& candidate) {
+  BuiltProgram program = build(candidate.front().program);
+  if (on_host_) verify(program, candidate);
+  return program;
+}
+
+double TestRig::time_ms(const BuiltProgram& program, const Plan& plan,
+                        const std::vector<DeviceBuffer>& buffers) {
+  link_.report_running();
+  return stopwatch_.time_ms([&] { return runtime_.enqueue(program, plan.launches, buffers); });
+}
+
+Outcome TestRig::trial(const Candidate& candidate) {
+  const auto start = std::chrono::steady_clock::now();
+  link_.work_on(0);
+  const BuiltProgram program = prepare(candidate);
+  const double build_s = seconds_since(start);
+  const std::optional<double> best_ms = link_.wait_for_device();
+  compute_expected_outputs();
+  link_.work_on(0);
+  if (!on_host_) verify(program, candidate);
+
+  const Plan& plan = candidate.front();
+  const std::vector<DeviceBuffer> buffers = fixtures_.front().buffers_for(plan);
+  std::vector<double> samples_ms;
+  do {
+    samples_ms.push_back(time_ms(program, plan, buffers));
+  } while (!runtime_.target().emulated && !has_enough_samples(samples_ms, best_ms));
+
+  const double result_ms = samples_ms.size() > 2 ? median(samples_ms) : std::ranges::min(samples_ms);
+  if (!best_ms || result_ms < kContenderRatio * *best_ms) {
+    // The reference and the first candidate, which is the baseline, always stay.
+    if (kept_programs_.size() == kMostKeptPrograms) kept_programs_.erase(kept_programs_.begin() + 2);
+    kept_programs_.emplace_back(plan.program, program);
+  }
+  return {.observations = {{"build", "time_s", build_s},
+                           {"run", "time_ms", result_ms},
+                           {"run", "fastest_ms", std::ranges::min(samples_ms)},
+                           {"run", "samples", static_cast<double>(samples_ms.size())},
+                           {"run", "host_clock", stopwatch_.uses_host_clock() ? 1.0 : 0.0}}};
+}
+
+Outcome TestRig::confirm(const std::vector<Candidate>& candidates, double allowance_s,
+                         std::vector<std::vector<double>>& samples_ms) {
+  const std::size_t count = candidates.size();
+  std::vector<BuiltProgram> programs;
+  for (std::size_t i = 0; i < count; ++i) {
+    link_.work_on(i);
+    programs.push_back(prepare(candidates[i]));
+  }
+  link_.wait_for_device();
+  compute_expected_outputs();
+  for (std::size_t i = 0; i < count; ++i) {
+    link_.work_on(i);
+    if (!on_host_) verify(programs[i], candidates[i]);
+  }
+
+  samples_ms.assign(count, {});
+  const auto start = std::chrono::steady_clock::now();
+  const std::size_t least_rounds = runtime_.target().emulated ? 1 : kLeastRounds;
+  for (std::size_t round = 0;
+       round < least_rounds || (round < kMostRounds && seconds_since(start) < allowance_s); ++round) {
+    for (std::size_t turn = 0; turn < count; ++turn) {
+      // Each round starts one further on, so that no candidate always has the same place.
+      const std::size_t i = (round + turn) % count;
+      const Plan& plan = candidates[i].front();
+      link_.work_on(i);
+      samples_ms[i].push_back(time_ms(programs[i], plan, fixtures_.front().buffers_for(plan)));
+    }
+  }
+  link_.work_on(std::nullopt);
+  link_.report_running();
+  return {.observations = {{"confirm", "transfer_ms", fixtures_.front().time_transfers_ms()}}};
+}
+
+bool TestRig::is_healthy() {
+  try {
+    std::array<std::byte, 4> bytes{};
+    runtime_.finish();
+    runtime_.write(runtime_.allocate(bytes.size()), bytes);
+    return true;
+  } catch (const OpenClError&) {
+    return false;
+  }
+}
+
+}  // namespace cltune

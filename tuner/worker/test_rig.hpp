@@ -1,0 +1,60 @@
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "tuner/space/trial.hpp"
+#include "tuner/worker/fixture.hpp"
+#include "tuner/worker/stopwatch.hpp"
+#include "tuner/worker/tuner_link.hpp"
+
+namespace cltune {
+
+/// A candidate's results differ from the reference's, or it touched what it must not.
+class WrongResult : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Builds, verifies and times candidates on one device.
+class TestRig {
+ public:
+  /// One plan for each reference.
+  using Candidate = std::vector<Plan>;
+
+  TestRig(const Device& device, TunerLink& link);
+
+  void load(const std::vector<Plan>& references);
+
+  [[nodiscard]] Outcome trial(const Candidate& candidate);
+
+  /// Fills `samples_ms` with each candidate's time in each round.
+  [[nodiscard]] Outcome confirm(const std::vector<Candidate>& candidates, double allowance_s,
+                                std::vector<std::vector<double>>& samples_ms);
+
+  /// Whether the context still works after a failure.
+  [[nodiscard]] bool is_healthy();
+
+ private:
+  [[nodiscard]] BuiltProgram build(const Program& program);
+  void compute_expected_outputs();
+  /// Builds the candidate. On the CPU, where workers run side by side, also verifies it.
+  [[nodiscard]] BuiltProgram prepare(const Candidate& candidate);
+  void verify(const BuiltProgram& program, const Plan& plan, Fixture& fixture);
+  void verify(const BuiltProgram& program, const Candidate& candidate);
+  [[nodiscard]] double time_ms(const BuiltProgram& program, const Plan& plan,
+                               const std::vector<DeviceBuffer>& buffers);
+
+  TunerLink& link_;
+  bool on_host_;
+  Runtime runtime_;
+  Harness harness_;
+  Stopwatch stopwatch_;
+  /// The case itself, then the exact checks.
+  std::deque<Fixture> fixtures_;
+  BuiltProgram reference_program_;
+  /// Programs that a confirmation is likely to ask for again.
+  std::vector<std::pair<Program, BuiltProgram>> kept_programs_;
+};
+
+}  // namespace cltune
