@@ -40,13 +40,13 @@ std::vector<Study> Store::studies() const {
 
 Problem Store::problem_of(const Study& study) const {
   Rows row = database_.query("SELECT text FROM problems WHERE id = ?", {study.problem_id});
-  Problem problem = parse_problem(row.next() ? row.text(0) : "", study.problem + ".json",
-                                  [&](const std::string& name) {
-    Rows source = database_.query("SELECT text FROM sources WHERE problem_id = ? AND name = ?",
-                                  {study.problem_id, name});
-    if (!source.next()) throw InputError("the database lacks the source {}", name);
-    return source.text(0);
-  });
+  Problem problem = parse_problem(
+      row.next() ? row.text(0) : "", study.problem + ".json", [&](const std::string& name) {
+        Rows source = database_.query("SELECT text FROM sources WHERE problem_id = ? AND name = ?",
+                                      {study.problem_id, name});
+        if (!source.next()) throw InputError("the database lacks the source {}", name);
+        return source.text(0);
+      });
   problem.origin = study.origin;
   return problem;
 }
@@ -126,9 +126,9 @@ std::optional<Result> Store::best(const Study& study) const {
                 .winner = select_trials("id = ?", {fastest.integer(0)}).at(0),
                 .time_ms = fastest.real(1),
                 .created_at = fastest.text(2)};
-  Rows counts = database_.query(
-      "SELECT status, count(*) FROM trials WHERE study_id = ? AND " + kIsLatest + " GROUP BY status",
-      {study.id});
+  Rows counts = database_.query("SELECT status, count(*) FROM trials WHERE study_id = ? AND " +
+                                    kIsLatest + " GROUP BY status",
+                                {study.id});
   while (counts.next()) {
     result.counts.by_status[counts.text(0)] = counts.integer(1);
     result.counts.tried += counts.integer(1);

@@ -130,7 +130,8 @@ void migrate(Database& database, Database::Access access,
     database.move_to_memory();
   }
   Transaction transaction(database);
-  for (const std::string_view step : migrations.subspan(checked_version(database, migrations.size()))) {
+  for (const std::string_view step :
+       migrations.subspan(checked_version(database, migrations.size()))) {
     database.execute_script(std::string(step));
   }
   // Written even when nothing changed, so that a database that cannot be written fails now.

@@ -69,8 +69,14 @@ std::int64_t Store::remember(const Problem& problem) {
 Study Store::open_study(const std::string& key, const Space& space) {
   Transaction transaction(database_);
   const Problem& problem = space.problem();
-  Study study{0,           remember(problem), key, problem.name, problem.origin, space.target(),
-              space.the_case(), work_of(space)};
+  Study study{0,
+              remember(problem),
+              key,
+              problem.name,
+              problem.origin,
+              space.target(),
+              space.the_case(),
+              work_of(space)};
   database_.execute(
       "INSERT INTO studies (key, problem_id, origin, target_id, case_values, storage, arithmetic, "
       "  flops, bytes, opened_at) "

@@ -9,18 +9,32 @@ target_link_libraries(cltune_test_main PUBLIC doctest::doctest rapidcheck cltune
 # so that a dependency in the wrong direction fails to link.
 function(cltune_test folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  if(NOT sources)
-    return()
-  endif()
   add_executable(test_${folder} ${sources})
   cltune_configure(test_${folder})
   # Tests compile faster than they would gain from optimisation.
   target_compile_options(test_${folder} PRIVATE -O0)
   target_compile_definitions(test_${folder} PRIVATE CLTUNE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_link_libraries(test_${folder} PRIVATE cltune_test_main ${ARGN})
+  # Beside cltune-worker, where the library looks for it.
+  set_target_properties(test_${folder} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   add_test(NAME ${folder} COMMAND test_${folder})
 endfunction()
 
 cltune_test(support cltune_support)
 cltune_test(expr cltune_expr)
 cltune_test(io cltune_io)
+cltune_test(space cltune_space)
+target_compile_definitions(test_space PRIVATE CLTUNE_CXX_COMPILER="${CMAKE_CXX_COMPILER}")
+cltune_test(estimate cltune_estimate)
+cltune_test(search cltune_search)
+cltune_test(results cltune_results)
+cltune_test(measure cltune_measure)
+cltune_test(sweep cltune_sweep)
+add_dependencies(test_sweep cltune-worker)
+
+# The commands and the kernels are tested from outside, against NumPy and OpenCV.
+foreach(folder cli kernels)
+  add_test(NAME ${folder} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+    COMMAND ${PROJECT_BINARY_DIR}/venv/bin/python -m pytest tests/${folder})
+  set_tests_properties(${folder} PROPERTIES ENVIRONMENT CLTUNE_BUILD_DIR=${PROJECT_BINARY_DIR})
+endforeach()

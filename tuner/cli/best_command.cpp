@@ -32,8 +32,8 @@ ExitCode run_best(const BestFlags& flags) {
     print_note(fmt::format("left out {} whose kernel, problem or driver has changed; sweep again",
                            count_of(winners.stale, "stale result")));
   } else if (winners.current.empty()) {
-    print_note(fmt::format("{} holds no such result; \"cltune sweep\" makes some",
-                           store.path().string()));
+    print_note(
+        fmt::format("{} holds no such result; \"cltune sweep\" makes some", store.path().string()));
   }
   return exit_done;
 }

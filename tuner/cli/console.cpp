@@ -47,8 +47,8 @@ std::string shell_words(const std::vector<std::string>& words) {
   std::vector<std::string> typed;
   for (const std::string& word : words) {
     const bool is_plain = !word.empty() && std::ranges::all_of(word, [](unsigned char c) {
-      return std::isalnum(c) || std::string_view("-_./,=:+@").find(static_cast<char>(c)) !=
-                                    std::string_view::npos;
+      return std::isalnum(c) ||
+             std::string_view("-_./,=:+@").find(static_cast<char>(c)) != std::string_view::npos;
     });
     std::string quoted = "'";
     for (const char c : word) quoted += c == '\'' ? "'\\''" : std::string(1, c);

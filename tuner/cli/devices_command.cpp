@@ -10,16 +10,17 @@ namespace {
 
 void print_device(std::size_t index, const Target& target) {
   fmt::print("{}", printable(fmt::format(
-      "{}: {} ({}{})\n"
-      "   platform    {}, driver {}\n"
-      "   compute     {} at {} MHz; work-groups up to {}\n"
-      "   memory      {} global (buffers up to {}), {} local, {} constant\n"
-      "   precisions  {}, fp32{}\n",
-      index, target.name, target.type, target.emulated ? ", emulated" : "", target.platform,
-      target.driver, count_of(target.compute_units, "unit"), target.clock_mhz, target.max_work_group,
-      format_bytes(target.global_bytes), format_bytes(target.max_buffer_bytes),
-      format_bytes(target.local_bytes), format_bytes(target.constant_bytes),
-      target.fp16 ? "fp16" : "fp16 (storage only)", target.fp64 ? ", fp64" : "")));
+                       "{}: {} ({}{})\n"
+                       "   platform    {}, driver {}\n"
+                       "   compute     {} at {} MHz; work-groups up to {}\n"
+                       "   memory      {} global (buffers up to {}), {} local, {} constant\n"
+                       "   precisions  {}, fp32{}\n",
+                       index, target.name, target.type, target.emulated ? ", emulated" : "",
+                       target.platform, target.driver, count_of(target.compute_units, "unit"),
+                       target.clock_mhz, target.max_work_group, format_bytes(target.global_bytes),
+                       format_bytes(target.max_buffer_bytes), format_bytes(target.local_bytes),
+                       format_bytes(target.constant_bytes),
+                       target.fp16 ? "fp16" : "fp16 (storage only)", target.fp64 ? ", fp64" : "")));
 }
 
 ExitCode run_devices(bool as_json) {

@@ -19,10 +19,12 @@ void CommonFlags::add_to(CLI::App& parser) {
   add_list("--device", devices, "LIST", "all (default), cpu, gpu, an index or part of a name");
   add_list("--filter", case_values["filter"], "LIST", "Filter sizes: 5, 3,5,9, 3..15 or 3x7");
   add_list("--precision", case_values["precision"], "LIST", "fp16, fp32 or fp64");
-  add_list("--size", case_values["size"], "LIST", "Width by height, as in 1920x1080, or one number");
+  add_list("--size", case_values["size"], "LIST",
+           "Width by height, as in 1920x1080, or one number");
   add_list("--border", case_values["border"], "LIST", "zero, replicate, reflect or valid");
   add_list("--set", sets, "NAME=LIST", "Narrow a parameter or set a case value; repeatable");
-  parser.add_option("--db", database, "The database (default: $CLTUNE_DB, else in your data folder)")
+  parser
+      .add_option("--db", database, "The database (default: $CLTUNE_DB, else in your data folder)")
       ->type_name("FILE");
   parser.add_flag("--json", json, "Print one JSON document");
 }
@@ -72,7 +74,8 @@ std::optional<double> parse_duration(const std::string& text) {
 std::optional<double> seconds_of(const std::string& flag, const std::string& text) {
   if (text.empty()) return std::nullopt;
   const auto seconds = parse_duration(parse_real(text) ? text + "s" : text);
-  if (!seconds) throw InputError("{} takes a time such as 5s or 2m; it was given \"{}\"", flag, text);
+  if (!seconds)
+    throw InputError("{} takes a time such as 5s or 2m; it was given \"{}\"", flag, text);
   return seconds;
 }
 

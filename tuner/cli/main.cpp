@@ -14,10 +14,12 @@ ExitCode run_program(const std::vector<std::string>& arguments) {
                "cltune");
   app.set_version_flag("--version", "cltune " CLTUNE_VERSION);
   app.require_subcommand(1);
-  const std::vector<Command> commands{
-      add_sweep_command(app, "cltune " + shell_words(arguments)), add_best_command(app),
-      add_run_command(app),  add_devices_command(app),
-      add_list_command(app), add_sample_command(app)};
+  const std::vector<Command> commands{add_sweep_command(app, "cltune " + shell_words(arguments)),
+                                      add_best_command(app),
+                                      add_run_command(app),
+                                      add_devices_command(app),
+                                      add_list_command(app),
+                                      add_sample_command(app)};
 
   if (arguments.empty()) {
     std::fputs(app.help().c_str(), stderr);
@@ -39,9 +41,9 @@ ExitCode run_program(const std::vector<std::string>& arguments) {
     app.exit(error);
     return exit_done;
   }
-  const ExitCode code =
-      std::ranges::find_if(commands, [](const Command& command) { return command.parser->parsed(); })
-          ->run();
+  const ExitCode code = std::ranges::find_if(commands, [](const Command& command) {
+                          return command.parser->parsed();
+                        })->run();
   if (std::fflush(stdout) != 0) throw Error("cannot write the results to standard output");
   return code;
 }

@@ -15,7 +15,8 @@ std::string status_of(const Progress& progress) {
   if (progress.trials_planned) text += fmt::format("/{}", *progress.trials_planned);
   if (progress.activity == "probing") text = "measuring the device's limits";
   if (progress.best_ms) text += ", best " + format_figure(progress.best_ms, " ms");
-  if (progress.seconds_left) text += fmt::format(", {} left", format_duration(*progress.seconds_left));
+  if (progress.seconds_left)
+    text += fmt::format(", {} left", format_duration(*progress.seconds_left));
   return text;
 }
 

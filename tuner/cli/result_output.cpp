@@ -84,8 +84,9 @@ CaseLabels label_cases(std::span<const Result> results) {
     const bool is_shared = std::ranges::all_of(results, [&](const Result& result) {
       return std::ranges::count(result.study.the_case, value) > 0;
     });
-    if (is_shared && results.size() > 1) labels.shared.push_back(value);
+    if (is_shared) labels.shared.push_back(value);
   }
+  if (results.size() == 1 && !labels.shared.empty()) labels.shared.erase(labels.shared.begin());
   for (const Result& result : results) {
     Case own = result.study.the_case;
     std::erase_if(own, [&](const auto& value) { return std::ranges::count(labels.shared, value); });
@@ -97,8 +98,8 @@ CaseLabels label_cases(std::span<const Result> results) {
 std::vector<std::string> table_row(const std::string& label, const Result& result) {
   const std::string interval = result.time_low_ms ? format_figure(result.time_low_ms) + " to " +
                                                         format_figure(result.time_high_ms)
-                               : result.time_ms   ? "unconfirmed"
-                                                  : "-";
+                               : result.time_ms ? "unconfirmed"
+                                                : "-";
   const auto percent = ratio(result.limit_ms, result.time_ms, 100);
   return {label,
           format_figure(result.time_ms),
@@ -114,11 +115,13 @@ void print_group(std::span<const Result> results) {
   const Study& study = results.front().study;
   const CaseLabels labels = label_cases(results);
   const std::string shared = labels.shared.empty() ? "" : " " + describe_values(labels.shared);
-  fmt::print("{}\n\n", printable(fmt::format("{}{} on {}{}", study.problem, shared, study.target.name,
-                                             study.target.emulated ? " (the emulator's times)" : "")));
+  fmt::print("{}\n\n",
+             printable(fmt::format("{}{} on {}{}", study.problem, shared, study.target.name,
+                                   study.target.emulated ? " (the emulator's times)" : "")));
   Table table({"case", ">time ms", ">95% interval", ">GB/s", ">GFLOP/s", ">speed-up", ">of limit",
                "source"});
-  for (std::size_t i = 0; i < results.size(); ++i) table.add_row(table_row(labels.own[i], results[i]));
+  for (std::size_t i = 0; i < results.size(); ++i)
+    table.add_row(table_row(labels.own[i], results[i]));
   table.print("  ");
   fmt::print("\n");
   for (std::size_t i = 0; i < results.size(); ++i) {
@@ -128,7 +131,8 @@ void print_group(std::span<const Result> results) {
     if (work.arithmetic != work.storage) {
       fmt::print("; stored as {}, computed in {}", name_of(work.storage), name_of(work.arithmetic));
     }
-    fmt::print("\n    {}\n", result.winner ? printable(describe(result.winner->config)) : "no winner");
+    fmt::print("\n    {}\n",
+               result.winner ? printable(describe(result.winner->config)) : "no winner");
   }
 }
 

@@ -49,8 +49,9 @@ void print_choice(const RunFlags& flags, const Application& application) {
     words.push_back(has_flag ? "--" + name : "--set");
     words.push_back((has_flag ? "" : name + "=") + value.to_string());
   }
-  print_note(fmt::format("this case is not tuned on {}, so a default config is used; to tune it:\n{}",
-                         application.device.target.name, shell_words(words)));
+  print_note(
+      fmt::format("this case is not tuned on {}, so a default config is used; to tune it:\n{}",
+                  application.device.target.name, shell_words(words)));
 }
 
 ExitCode run_on_data(RunFlags& flags) {
@@ -78,10 +79,11 @@ ExitCode run_on_data(RunFlags& flags) {
                 {"time_ms", executed.kernel_ms},
                 {"output", flags.output}});
   } else {
-    fmt::print("{}\n", printable(fmt::format("wrote {}: {} {}, {} config, {} on {}", flags.output,
-                                             problem.name, describe_values(application.the_case),
-                                             application.tuned_for ? "tuned" : "default",
-                                             format_figure(executed.kernel_ms, " ms"), target.name)));
+    fmt::print("{}\n",
+               printable(fmt::format("wrote {}: {} {}, {} config, {} on {}", flags.output,
+                                     problem.name, describe_values(application.the_case),
+                                     application.tuned_for ? "tuned" : "default",
+                                     format_figure(executed.kernel_ms, " ms"), target.name)));
   }
   return exit_done;
 }

@@ -65,9 +65,10 @@ ExitCode run_sweep(const SweepFlags& flags) {
   std::fflush(stdout);
   for (const std::string& failure : report.failures) print_error(failure);
   if (report.interrupted) {
-    print_note(fmt::format("interrupted; finished trials are in {}, and the same command goes on "
-                           "from them",
-                           store.path().string()));
+    print_note(
+        fmt::format("interrupted; finished trials are in {}, and the same command goes on "
+                    "from them",
+                    store.path().string()));
     return exit_interrupted;
   }
   return report.failures.empty() ? exit_done : exit_failed;

@@ -74,7 +74,8 @@ Target read_target(const cl::Platform& platform, const cl::Device& device) {
                             classify(platform.getInfo<CL_PLATFORM_VENDOR>(), kVendors, "other"));
   target.compute_units = number<CL_DEVICE_MAX_COMPUTE_UNITS>(device);
   target.clock_mhz = number<CL_DEVICE_MAX_CLOCK_FREQUENCY>(device);
-  target.vector_width = std::max<std::int64_t>(1, number<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>(device));
+  target.vector_width =
+      std::max<std::int64_t>(1, number<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>(device));
   target.max_work_group = number<CL_DEVICE_MAX_WORK_GROUP_SIZE>(device);
   for (const std::size_t side : device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>()) {
     target.max_work_items.push_back(static_cast<std::int64_t>(side));

@@ -25,7 +25,8 @@ void Channel::send(const Json& message) {
 bool Channel::read(bool wait) {
   std::array<char, 1 << 14> block{};
   while (true) {
-    const ssize_t count = ::recv(socket_.get(), block.data(), block.size(), wait ? 0 : MSG_DONTWAIT);
+    const ssize_t count =
+        ::recv(socket_.get(), block.data(), block.size(), wait ? 0 : MSG_DONTWAIT);
     if (count <= 0) return count < 0 && (errno == EAGAIN || errno == EINTR);
     received_.append(block.data(), count);
     if (wait) return true;

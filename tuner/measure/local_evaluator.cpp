@@ -31,9 +31,8 @@ void LocalEvaluator::cancel() {
   submitted_.clear();
 }
 
-JobResult LocalEvaluator::confirm(const std::vector<Config>& configs,
-                                                 double allowance_s,
-                                                 const std::function<void()>& while_waiting) {
+JobResult LocalEvaluator::confirm(const std::vector<Config>& configs, double allowance_s,
+                                  const std::function<void()>& while_waiting) {
   Job job{.kind = Job::Kind::confirm, .allowance_s = allowance_s};
   for (const Config& config : configs) job.candidates.push_back(planner_.candidate(config));
   pool_.submit(std::move(job));

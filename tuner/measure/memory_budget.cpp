@@ -26,7 +26,8 @@ std::size_t eviction_bytes(const Target& target) {
   // size also grows with what such caches grow with.
   const std::int64_t likely =
       target.type == "cpu" ? 4 * kMebibyte * target.compute_units : target.global_bytes / 64;
-  const std::int64_t most = std::min({512 * kMebibyte, target.max_buffer_bytes, target.global_bytes / 8});
+  const std::int64_t most =
+      std::min({512 * kMebibyte, target.max_buffer_bytes, target.global_bytes / 8});
   return std::min(std::max({2 * target.cache_bytes, likely, 16 * kMebibyte}), most) / kMebibyte *
          kMebibyte;
 }
@@ -34,8 +35,9 @@ std::size_t eviction_bytes(const Target& target) {
 std::optional<std::string> lack_of_memory(const Plan& plan, const Target& target,
                                           std::size_t copies) {
   for (const BufferPlan& buffer : plan.buffers) {
-    const std::string described = fmt::format("the buffer \"{}\" ({} of {})", buffer.name,
-                                              fmt::join(buffer.shape, " by "), name_of(buffer.type));
+    const std::string described =
+        fmt::format("the buffer \"{}\" ({} of {})", buffer.name, fmt::join(buffer.shape, " by "),
+                    name_of(buffer.type));
     if (buffer.bytes() > static_cast<std::size_t>(target.max_buffer_bytes) - 2 * kGuardBytes) {
       return fmt::format("{} needs {}, and the device's largest buffer is {}", described,
                          format_bytes(buffer.bytes()), format_bytes(target.max_buffer_bytes));

@@ -42,10 +42,7 @@ struct WorkerPool::Slot {
 };
 
 WorkerPool::WorkerPool(Device device, std::size_t jobs)
-    : device_(std::move(device)),
-      jobs_(jobs),
-      device_lock_(device_.hardware),
-      host_lock_("host") {}
+    : device_(std::move(device)), jobs_(jobs), device_lock_(device_.hardware), host_lock_("host") {}
 
 WorkerPool::~WorkerPool() = default;
 
@@ -132,7 +129,7 @@ void WorkerPool::finish(Slot& slot, JobResult result, bool worker_is_fit) {
   if (result.outcome.status != Status::ok && !slot.candidate) {
     slot.worker.reset();
     throw DeviceFailure("cannot set up {} and run the reference kernel\n{}", device_.target.name,
-                result.outcome.message);
+                        result.outcome.message);
   }
   if (const auto time_ms = result.outcome.time_ms()) {
     note_time(*time_ms);

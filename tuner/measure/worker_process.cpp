@@ -38,11 +38,11 @@ WorkerProcess::WorkerProcess(bool show_output) {
   ::fcntl(output_pipe_.get(), F_SETFL, O_NONBLOCK);
   const bool shown = show_output || !environment_variable("CLTUNE_SHOW_WORKERS").empty();
   const int output = shown ? STDERR_FILENO : their_pipe.get();
-  process_ = std::make_unique<ChildProcess>(ChildProcess::Options{
-      .arguments = {worker_program(), std::to_string(::getpid())},
-      .descriptors = {{their_socket.get(), kWorkerDescriptor},
-                      {output, STDOUT_FILENO},
-                      {output, STDERR_FILENO}}});
+  process_ = std::make_unique<ChildProcess>(
+      ChildProcess::Options{.arguments = {worker_program(), std::to_string(::getpid())},
+                            .descriptors = {{their_socket.get(), kWorkerDescriptor},
+                                            {output, STDOUT_FILENO},
+                                            {output, STDERR_FILENO}}});
 }
 
 void WorkerProcess::read_output() {

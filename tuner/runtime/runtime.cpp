@@ -64,7 +64,8 @@ void set_arguments(cl::Kernel& kernel, const Launch& launch,
         kernel.setArg(i, argument.scalar.size(), argument.scalar.data());
       }
     } catch (const cl::Error& error) {
-      throw OpenClError(fmt::format("setting argument {} of {}", i + 1, launch.kernel), error.err());
+      throw OpenClError(fmt::format("setting argument {} of {}", i + 1, launch.kernel),
+                        error.err());
     }
   }
 }

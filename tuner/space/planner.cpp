@@ -18,7 +18,8 @@ ElementType evaluate_type(const Expression& expression, const Slots& slots) {
   const std::string name = expression.evaluate_string(slots);
   const auto type = parse_element_type(name);
   if (!type) {
-    expression.fail(fmt::format("unknown type \"{}\"{}", name, suggest(name, element_type_names())));
+    expression.fail(
+        fmt::format("unknown type \"{}\"{}", name, suggest(name, element_type_names())));
   }
   return *type;
 }
@@ -77,7 +78,8 @@ void plan_launches(const LaunchSpec& spec, Slots slots, std::vector<Launch>& lau
   if (!spec.when.evaluate_bool(slots)) return;
   const std::int64_t repeats = spec.repeat.evaluate_integer(slots);
   if (repeats < 0 || repeats > kMostRepeats) {
-    spec.repeat.fail(fmt::format("gives {}; a launch repeats 0 to {} times", repeats, kMostRepeats));
+    spec.repeat.fail(
+        fmt::format("gives {}; a launch repeats 0 to {} times", repeats, kMostRepeats));
   }
   for (std::int64_t step = 0; step < repeats; ++step) {
     slots.back() = step;
@@ -85,7 +87,8 @@ void plan_launches(const LaunchSpec& spec, Slots slots, std::vector<Launch>& lau
                   evaluate_sizes(spec.local, slots, 1)};
     if (std::ranges::count(launch.global, 0) > 0) continue;
     for (std::size_t i = 0; i < launch.local.size(); ++i) {
-      launch.global[i] = (launch.global[i] + launch.local[i] - 1) / launch.local[i] * launch.local[i];
+      launch.global[i] =
+          (launch.global[i] + launch.local[i] - 1) / launch.local[i] * launch.local[i];
     }
     for (const ArgumentSpec& argument : spec.arguments) {
       launch.arguments.push_back(plan_argument(argument, slots));

@@ -15,7 +15,8 @@ DataSpec read_data(const JsonNode& node, const ProblemScope& scope) {
   const JsonNode& values = node.members().front();
   DataSpec data{values.key() == "uniform" ? DataKind::uniform : DataKind::choice,
                 scope.expressions(values, kSameForEveryConfig)};
-  if (data.kind == DataKind::uniform && data.values.size() != 2) values.fail("expected [low, high]");
+  if (data.kind == DataKind::uniform && data.values.size() != 2)
+    values.fail("expected [low, high]");
   if (data.values.empty()) values.fail("needs at least one value");
   return data;
 }
@@ -92,7 +93,8 @@ void read_exact(const JsonNode& node, const ProblemScope& scope, Problem& proble
 
 void read_buffers(const JsonNode& root, const ProblemScope& scope, Problem& problem) {
   const JsonNode& buffers = root.at("buffers");
-  for (const JsonNode& node : buffers.members()) problem.buffers.push_back(read_buffer(node, scope));
+  for (const JsonNode& node : buffers.members())
+    problem.buffers.push_back(read_buffer(node, scope));
   if (std::ranges::count(problem.buffers, BufferRole::output, &BufferSpec::role) == 0) {
     buffers.fail("no buffer is an output, so nothing could be checked");
   }

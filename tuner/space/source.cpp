@@ -48,7 +48,8 @@ bool ends_inside_comment(std::string_view line, bool inside) {
 
 std::string line_mark(std::size_t line, const std::filesystem::path& file) {
   std::string name = file.filename();
-  std::ranges::replace_if(name, [](char c) { return c == '"' || c == '\\' || c == '\n'; }, '_');
+  std::ranges::replace_if(
+      name, [](char c) { return c == '"' || c == '\\' || c == '\n'; }, '_');
   return fmt::format("#line {} \"{}\"\n", line, name);
 }
 
@@ -78,7 +79,8 @@ class Flattener {
       } else {
         result += line + '\n';
         // A branch that is switched off hides the marks inside it, but not its pasted lines.
-        const bool ends_branch = directive_argument(line, "el") || directive_argument(line, "endif");
+        const bool ends_branch =
+            directive_argument(line, "el") || directive_argument(line, "endif");
         if (has_pasted && is_code && ends_branch && !in_comment && !line.ends_with('\\')) {
           result += line_mark(number + 1, path);
         }
@@ -90,7 +92,8 @@ class Flattener {
     }
     open_files_.pop_back();
     if (!once) return result;
-    return fmt::format("#ifndef ONCE_{0}\n#define ONCE_{0}\n{1}#endif\n", fingerprint(text), result);
+    return fmt::format("#ifndef ONCE_{0}\n#define ONCE_{0}\n{1}#endif\n", fingerprint(text),
+                       result);
   }
 
  private:

@@ -97,7 +97,8 @@ void Space::schedule_steps() {
     for (const Constraint& constraint : problem_->constraints) {
       const Expression condition = specialise(constraint.condition);
       const auto last = problem_->dependencies_of(condition).last_parameter;
-      const bool tests_config = problem_->dependencies_of(constraint.condition).last_parameter >= 0U;
+      const bool tests_config =
+          problem_->dependencies_of(constraint.condition).last_parameter >= 0U;
       if (!tests_config || last.value_or(0) != level) continue;
       for_each_missing_input(*problem_, condition, computed,
                              [&](std::size_t slot) { steps_[level].push_back(derivation(slot)); });

@@ -23,7 +23,8 @@ std::vector<char*> environment_without_mpi() {
   std::vector<char*> kept;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view variable = *entry;
-    if (std::ranges::none_of(kPrefixes, [&](auto prefix) { return variable.starts_with(prefix); })) {
+    if (std::ranges::none_of(kPrefixes,
+                             [&](auto prefix) { return variable.starts_with(prefix); })) {
       kept.push_back(*entry);
     }
   }

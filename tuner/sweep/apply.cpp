@@ -19,7 +19,8 @@ struct DeviceOffer {
 
   [[nodiscard]] auto rank() const {
     const Target& target = device->target;
-    return std::tuple(target.emulated, !tuned, tuned ? tuned->expected_ms : 0, target.type != "gpu");
+    return std::tuple(target.emulated, !tuned, tuned ? tuned->expected_ms : 0,
+                      target.type != "gpu");
   }
 };
 
@@ -39,7 +40,8 @@ void choose_configs(const DeviceOffer& offer, const std::vector<Setting>& settin
   for (const NamedValues& config : wanted) {
     const NamedValues nearest =
         values_of(space.axes(), nearest_configs(space.axes(), pruning.survivors, config, 1)[0]);
-    if (std::ranges::count(application.configs, nearest) == 0) application.configs.push_back(nearest);
+    if (std::ranges::count(application.configs, nearest) == 0)
+      application.configs.push_back(nearest);
   }
   if (offer.tuned && application.configs[0] == wanted[0]) {
     application.tuned_for = offer.tuned->tuned_for;

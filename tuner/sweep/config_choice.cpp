@@ -21,7 +21,8 @@ std::optional<double> case_distance(const Space& space, const Case& other) {
     const std::vector<Value> our_sides = field.unpack(ours);
     const std::vector<Value> their_sides = field.unpack(theirs);
     for (std::size_t i = 0; i < our_sides.size(); ++i) {
-      distance += std::abs(std::asinh(our_sides[i].as_real()) - std::asinh(their_sides[i].as_real()));
+      distance +=
+          std::abs(std::asinh(our_sides[i].as_real()) - std::asinh(their_sides[i].as_real()));
     }
   }
   return distance;

@@ -20,6 +20,7 @@ struct TunedChoice {
 
 /// The current winner on the space's target whose case is the most like the space's, among those
 /// that are valid in it. Cases are alike only if their type and build-time sizes are equal.
-[[nodiscard]] std::optional<TunedChoice> choose_tuned_config(const Space& space, const Store& store);
+[[nodiscard]] std::optional<TunedChoice> choose_tuned_config(const Space& space,
+                                                             const Store& store);
 
 }  // namespace cltune

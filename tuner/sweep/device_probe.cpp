@@ -90,6 +90,8 @@ std::int64_t DeviceProbe::largest_that_runs(const std::string& probe, std::int64
 
 Limits DeviceProbe::confirm_limits(const Needs& most) {
   Limits limits = Limits::reported_by(target_);
+  // A CPU runtime's local memory is ordinary memory: a launch may overrun it and still pass.
+  if (target_.type == "cpu" || target_.emulated) return limits;
   if (most.work_group > limits.work_group) {
     limits.work_group = largest_that_runs("work_group", limits.work_group);
   }
@@ -116,7 +118,7 @@ std::optional<double> DeviceProbe::fastest_rate(const std::string& probe, const 
 std::optional<double> DeviceProbe::limit_ms(const Work& work) {
   if (target_.emulated) return std::nullopt;
   const auto bytes_per_ms = fact("bytes_per_ms", [&] {
-    const std::int64_t bytes = std::min({static_cast<std::int64_t>(2 * eviction_bytes(target_)),
+    const std::int64_t bytes = std::min({static_cast<std::int64_t>(eviction_bytes(target_)),
                                          target_.max_buffer_bytes / 2, target_.global_bytes / 16});
     const std::int64_t mebibytes = std::clamp<std::int64_t>(bytes >> 20, 1, 256);
     return fastest_rate("bandwidth", {"mebibytes", {std::to_string(mebibytes)}});

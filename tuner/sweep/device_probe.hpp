@@ -25,7 +25,8 @@ class DeviceProbe {
   using Measurement = std::function<std::optional<double>()>;
   [[nodiscard]] std::optional<double> fact(const std::string& name, const Measurement& measure);
   [[nodiscard]] std::int64_t largest_that_runs(const std::string& probe, std::int64_t reported);
-  [[nodiscard]] std::optional<double> fastest_rate(const std::string& probe, const Setting& setting);
+  [[nodiscard]] std::optional<double> fastest_rate(const std::string& probe,
+                                                   const Setting& setting);
 
   Target target_;
   WorkerPool& pool_;

@@ -8,12 +8,13 @@
 namespace cltune {
 namespace {
 
-std::vector<std::size_t> devices_named(const std::vector<Device>& devices, const std::string& word) {
+std::vector<std::size_t> devices_named(const std::vector<Device>& devices,
+                                       const std::string& word) {
   std::vector<std::size_t> named;
   for (std::size_t i = 0; i < devices.size(); ++i) {
     const bool is_left_out = to_lower(word) == "all" && devices[i].target.type == "fpga";
-    const bool is_named = is_device_index(word) ? word == std::to_string(i)
-                                                : names_target(word, devices[i].target);
+    const bool is_named =
+        is_device_index(word) ? word == std::to_string(i) : names_target(word, devices[i].target);
     if (is_named && !is_left_out) named.push_back(i);
   }
   return named;

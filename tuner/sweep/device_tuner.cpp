@@ -38,7 +38,8 @@ DeviceTuner::DeviceTuner(const Device& device, const SweepOptions& options, Stor
       pool_(device, options.jobs > 0 ? options.jobs : usable_cores()),
       probe_(device.target, pool_, store, pacer, options.fresh) {}
 
-std::vector<Config> DeviceTuner::choose_starts(const Space& space, const SearchSpace& search) const {
+std::vector<Config> DeviceTuner::choose_starts(const Space& space,
+                                               const SearchSpace& search) const {
   std::vector<NamedValues> wanted = starts_of(space);
   if (last_winner_) wanted.insert(wanted.begin() + (wanted.empty() ? 0 : 1), *last_winner_);
   std::vector<Config> starts;
@@ -101,7 +102,8 @@ void DeviceTuner::tune(const Space& space, SweepReport& report) {
   if (pruning.survivors.empty()) {
     report.results.push_back({.study = notebook.study(), .counts = counts});
     report.failures.push_back(fmt::format("no config of {} fits {}\n{}", subject,
-                                          space.target().name, explain_no_survivor(pruning, limits)));
+                                          space.target().name,
+                                          explain_no_survivor(pruning, limits)));
     return;
   }
   Result result{.study = notebook.study(), .limit_ms = probe_.limit_ms(notebook.study().work)};

@@ -15,7 +15,8 @@ class DeviceTuner {
   void tune(const Space& space, SweepReport& report);
 
  private:
-  [[nodiscard]] std::vector<Config> choose_starts(const Space& space, const SearchSpace& search) const;
+  [[nodiscard]] std::vector<Config> choose_starts(const Space& space,
+                                                  const SearchSpace& search) const;
   [[nodiscard]] SearchPlan plan_search(const SearchSpace& search, Notebook& notebook,
                                        const std::optional<Config>& baseline) const;
   [[nodiscard]] bool deserves_retry(const Outcome& outcome) const;

@@ -35,8 +35,8 @@ std::string explain_failures(const Notebook& notebook, const ConfigList& eligibl
     ++total;
   }
   if (total == 0) return "none was tried";
-  const auto& [status, trials] =
-      *std::ranges::max_element(by_status, {}, [](const auto& entry) { return entry.second.size(); });
+  const auto& [status, trials] = *std::ranges::max_element(
+      by_status, {}, [](const auto& entry) { return entry.second.size(); });
   std::string text = fmt::format("{} of {} {}; with {}:\n{}", trials.size(), total, verb_of(status),
                                  describe(trials[0]->config), trials[0]->outcome.message);
   if (status == Status::wrong && trials.size() == total && total > 1) {

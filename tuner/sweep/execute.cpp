@@ -16,15 +16,17 @@ Array fit_to_buffer(const InputData& data, const BufferPlan& buffer, std::size_t
                     std::size_t channels) {
   if (data.array.count() != buffer.count() * channels) {
     throw InputError("{} is {}, and \"{}\" must be {}", data.label,
-                     fmt::join(data.array.shape, " by "), buffer.name, fmt::join(buffer.shape, " by "));
+                     fmt::join(data.array.shape, " by "), buffer.name,
+                     fmt::join(buffer.shape, " by "));
   }
   if (channels == 1 && data.array.type == buffer.type) return data.array;
   Array fitted = Array::zeros(buffer.type, buffer.shape);
   for (std::size_t i = 0; i < buffer.count(); ++i) {
     const double value = data.array.get(i * channels + channel);
     fitted.set(i, value);
-    const bool is_lost = is_floating(buffer.type) ? std::isfinite(value) && std::isinf(fitted.get(i))
-                                                  : fitted.get(i) != value;
+    const bool is_lost = is_floating(buffer.type)
+                             ? std::isfinite(value) && std::isinf(fitted.get(i))
+                             : fitted.get(i) != value;
     if (is_lost) {
       throw InputError("{} holds {}, which does not fit {}; choose another --precision", data.label,
                        value, name_of(buffer.type));

@@ -15,10 +15,10 @@ double Pacer::elapsed_s() const {
 
 void Pacer::start_case(const Space& space) {
   const auto cases_left = static_cast<double>(progress_.case_count - progress_.case_number);
-  progress_ = {.subject = fmt::format("{} on {}", describe_values(space.the_case()),
-                                      space.target().name),
-               .case_number = progress_.case_number + 1,
-               .case_count = progress_.case_count};
+  progress_ = {
+      .subject = fmt::format("{} on {}", describe_values(space.the_case()), space.target().name),
+      .case_number = progress_.case_number + 1,
+      .case_count = progress_.case_count};
   case_start_s_ = elapsed_s();
   if (options_.time_budget_s) {
     case_share_s_ = std::max(0.0, *options_.time_budget_s - case_start_s_) / cases_left;
@@ -49,13 +49,15 @@ void Pacer::estimate_remainder() {
   progress_.fraction_done = cases_done / cases;
   constexpr std::size_t kTrialsForAGuess = 4;
   if (trials_run_ >= kTrialsForAGuess && progress_.trials_planned) {
-    progress_.seconds_left =
-        (cases - cases_done) * planned * elapsed_s() / static_cast<double>(trials_run_);
+    progress_.seconds_left = (cases - cases_done) * planned * (elapsed_s() - probing_s_) /
+                             static_cast<double>(trials_run_);
   }
 }
 
 void Pacer::tick(const std::string& activity) {
   if (options_.stop != nullptr && *options_.stop) throw Interrupted();
+  if (progress_.activity == "probing") probing_s_ += elapsed_s() - last_tick_s_;
+  last_tick_s_ = elapsed_s();
   progress_.activity = activity;
   estimate_remainder();
   observer_.on_progress(progress_);

@@ -38,6 +38,9 @@ class Pacer {
   double case_start_s_ = 0;
   std::optional<double> case_share_s_;
   std::size_t trials_run_ = 0;
+  /// Probing happens once, so it says nothing about the time that is left.
+  double probing_s_ = 0;
+  double last_tick_s_ = 0;
 };
 
 }  // namespace cltune

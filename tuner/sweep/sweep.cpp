@@ -12,7 +12,8 @@ namespace cltune {
 namespace {
 
 /// Why the case with the user's settings is no use on the space's target; empty if it is.
-std::optional<std::string> reason_to_skip(const Space& space, const std::vector<Setting>& settings) {
+std::optional<std::string> reason_to_skip(const Space& space,
+                                          const std::vector<Setting>& settings) {
   if (auto reason = reason_to_refuse(space, kWorkerCopies)) return reason;
   try {
     (void)Narrowing(space, settings);

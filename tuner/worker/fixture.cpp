@@ -100,7 +100,8 @@ std::optional<std::string> Fixture::find_broken_guard() {
     for (const std::size_t offset : {std::size_t{0}, kGuardBytes + buffers_[i].inner.bytes}) {
       runtime_.read(buffers_[i].whole, offset, guard);
       if (is_poison(guard, offset, i)) continue;
-      return fmt::format("it writes {} of \"{}\"", offset == 0 ? "before the start" : "past the end",
+      return fmt::format("it writes {} of \"{}\"",
+                         offset == 0 ? "before the start" : "past the end",
                          reference_.buffers[i].name);
     }
   }
@@ -151,7 +152,8 @@ double Fixture::time_transfers_ms() {
       if (role == BufferRole::output) runtime_.read(buffers_[i].inner, 0, host);
       runtime_.finish();
       sample_ms =
-          std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+          std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+              .count();
     }
     total_ms += median(samples_ms);
   }

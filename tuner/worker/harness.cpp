@@ -72,8 +72,10 @@ std::optional<Execution> Harness::evict_caches() {
     runtime_.fill(eviction_, 0x5A3C);
   }
   constexpr std::size_t kBytesPerItem = 2 * 16;
-  const Launch launch{
-      "evict", {bytes / kBytesPerItem}, {harness_group(runtime_.target())}, {Argument::of_buffer(0)}};
+  const Launch launch{"evict",
+                      {bytes / kBytesPerItem},
+                      {harness_group(runtime_.target())},
+                      {Argument::of_buffer(0)}};
   return runtime_.enqueue(programs_.begin()->second, {launch}, {eviction_});
 }
 

@@ -120,10 +120,12 @@ Outcome TestRig::trial(const Candidate& candidate) {
     samples_ms.push_back(time_ms(program, plan, buffers));
   } while (!runtime_.target().emulated && !has_enough_samples(samples_ms, best_ms));
 
-  const double result_ms = samples_ms.size() > 2 ? median(samples_ms) : std::ranges::min(samples_ms);
+  const double result_ms =
+      samples_ms.size() > 2 ? median(samples_ms) : std::ranges::min(samples_ms);
   if (!best_ms || result_ms < kContenderRatio * *best_ms) {
     // The reference and the first candidate, which is the baseline, always stay.
-    if (kept_programs_.size() == kMostKeptPrograms) kept_programs_.erase(kept_programs_.begin() + 2);
+    if (kept_programs_.size() == kMostKeptPrograms)
+      kept_programs_.erase(kept_programs_.begin() + 2);
     kept_programs_.emplace_back(plan.program, program);
   }
   return {.observations = {{"build", "time_s", build_s},
@@ -152,7 +154,8 @@ Outcome TestRig::confirm(const std::vector<Candidate>& candidates, double allowa
   const auto start = std::chrono::steady_clock::now();
   const std::size_t least_rounds = runtime_.target().emulated ? 1 : kLeastRounds;
   for (std::size_t round = 0;
-       round < least_rounds || (round < kMostRounds && seconds_since(start) < allowance_s); ++round) {
+       round < least_rounds || (round < kMostRounds && seconds_since(start) < allowance_s);
+       ++round) {
     for (std::size_t turn = 0; turn < count; ++turn) {
       // Each round starts one further on, so that no candidate always has the same place.
       const std::size_t i = (round + turn) % count;

@@ -1,0 +1,106 @@
+"""Runs the built `cltune` on real OpenCL runtimes, in a folder and a database of the test's own."""
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+REPOSITORY = Path(__file__).resolve().parents[1]
+BUILD = Path(os.environ.get("CLTUNE_BUILD_DIR", REPOSITORY / "build")).resolve()
+
+
+class Cltune:
+    def __init__(self, folder, cache):
+        self.folder = folder
+        self.database = folder / "results.db"
+        self.prefix = []
+        self.env = {
+            **os.environ,
+            "CLTUNE_DB": str(self.database),
+            "POCL_CACHE_DIR": str(cache),
+            "XDG_CACHE_HOME": str(folder / "cache"),
+        }
+        self.env.pop("OCL_ICD_FILENAMES", None)
+        self.register("libpocl.so.2")
+
+    def register(self, *libraries):
+        """Makes these the only OpenCL drivers."""
+        vendors = self.folder / "vendors"
+        shutil.rmtree(vendors, ignore_errors=True)
+        vendors.mkdir()
+        for index, library in enumerate(libraries):
+            (vendors / f"{index}.icd").write_text(f"{library}\n")
+        self.env["OCL_ICD_VENDORS"] = str(vendors)
+
+    def start(self, *arguments, **options):
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
+        command = [*self.prefix, str(BUILD / "cltune"), *map(str, arguments)]
+        return subprocess.Popen(command, cwd=self.folder, env=self.env, text=True, **options)
+
+    def __call__(self, *arguments, code=0):
+        """Runs to the end, and checks the exit code unless `code` is None."""
+        with self.start(*arguments) as process:
+            try:
+                stdout, stderr = process.communicate(timeout=300)
+            finally:
+                process.kill()
+        assert code is None or process.returncode == code, stdout + stderr
+        return subprocess.CompletedProcess(arguments, process.returncode, stdout, stderr)
+
+    def json(self, *arguments, code=0):
+        return json.loads(self(*arguments, "--json", code=code).stdout)
+
+    def results(self, *arguments, code=0):
+        return self.json(*arguments, code=code)["results"]
+
+    def error(self, *arguments, code=2):
+        """The one error message that the command prints."""
+        done = self(*arguments, code=code)
+        assert [line[:7] for line in done.stderr.splitlines()].count("error: ") == 1, done.stderr
+        return done.stderr
+
+
+@pytest.fixture(scope="session")
+def repository():
+    return REPOSITORY
+
+
+@pytest.fixture(scope="session")
+def build():
+    return BUILD
+
+
+@pytest.fixture(scope="session")
+def compiler_cache(tmp_path_factory):
+    return tmp_path_factory.mktemp("pocl")
+
+
+@pytest.fixture
+def cltune(tmp_path, compiler_cache):
+    return Cltune(tmp_path, compiler_cache)
+
+
+@pytest.fixture
+def intel_library():
+    library = BUILD / "intel-cpu/lib/intel-ocl-cpu/libintelocl.so"
+    if not library.exists():
+        pytest.skip("Intel's CPU runtime is not installed")
+    return library
+
+
+@pytest.fixture
+def intel(cltune, intel_library):
+    """On Intel's CPU runtime, which has half arithmetic and builds quickly."""
+    cltune.register(intel_library)
+    cltune.env["LD_LIBRARY_PATH"] = str(intel_library.parents[1])
+    cltune.env["CL_CONFIG_CPU_TARGET_ARCH"] = "core-avx2"
+    return cltune
+
+
+@pytest.fixture
+def oclgrind(cltune):
+    cltune.prefix = ["oclgrind", "--data-races"]
+    return cltune

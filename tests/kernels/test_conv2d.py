@@ -1,0 +1,125 @@
+"""conv2d against references that share nothing with it."""
+
+import json
+import random
+import shutil
+
+import cv2
+import numpy as np
+import pytest
+import skimage.data
+
+BORDERS = ["zero", "replicate", "reflect", "valid"]
+TYPES = {"fp16": np.float16, "fp32": np.float32, "fp64": np.float64}
+
+
+def correlate(image, weights, border):
+    rows, columns = weights.shape
+    if border != "valid":
+        mode = {"zero": "constant", "replicate": "edge", "reflect": "reflect"}[border]
+        margins = [(side // 2, side - 1 - side // 2) for side in weights.shape]
+        image = np.pad(image, margins, mode=mode)
+    windows = np.lib.stride_tricks.sliding_window_view(image.astype(np.float64), (rows, columns))
+    return np.einsum("yxji,ji->yx", windows, weights)
+
+
+def draw_case(draw, widest, tallest, largest_filter):
+    side = [1, 2, 3, 4, 5, 7, 8, 11, largest_filter]
+    filter_shape = draw.choice(side), draw.choice(side)
+    shape = (
+        draw.choice([1, 2, 13, tallest, draw.randint(1, tallest)]),
+        draw.choice([1, 3, 31, 64, widest, draw.randint(1, widest)]),
+    )
+    border = draw.choice(BORDERS)
+    if border == "valid":
+        shape = tuple(side + taps - 1 for side, taps in zip(shape, filter_shape, strict=True))
+    return shape, filter_shape, border, draw.choice(list(TYPES))
+
+
+def check_random_config(cltune, seed, widest=256, tallest=67, largest_filter=31):
+    """Small integers keep every sum exact, in half precision too."""
+    draw, numbers = random.Random(seed), np.random.default_rng(seed)
+    shape, filter_shape, border, precision = draw_case(draw, widest, tallest, largest_filter)
+    image = numbers.choice([-1, 0, 1], shape).astype(TYPES[precision])
+    weights = numbers.choice([-2.0, -1.0, 1.0, 2.0], filter_shape)
+    np.save(cltune.folder / "in.npy", image)
+    np.save(cltune.folder / "weights.npy", weights)
+    command = ["run", "conv2d", "--input", "in.npy", "--weights", "weights.npy", "-o", "out.npy"]
+
+    parameters = cltune.json("list")["problems"][0]["parameters"]
+    wanted = {name: draw.choice(values) for name, values in parameters.items()}
+    while True:
+        settings = [f"--set={name}={value}" for name, value in wanted.items()]
+        done = cltune(*command, "--border", border, *settings, "--json", code=None)
+        if done.returncode == 0:
+            break
+        # The draw is outside this device's space: free the parameter at fault, or else any.
+        assert any(cause in done.stderr for cause in ["cannot be", "no config"]), done.stderr
+        named = [name for name in wanted if f"error: {name} cannot be" in done.stderr]
+        del wanted[named[0] if named else draw.choice(list(wanted))]
+
+    assert wanted.items() <= json.loads(done.stdout)["config"].items()
+    assert "failed" not in done.stderr
+    output = np.load(cltune.folder / "out.npy")
+    assert output.dtype == TYPES[precision]
+    np.testing.assert_array_equal(output, correlate(image, weights, border), done.stdout)
+    return done
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_random_configs_on_pocl(cltune, seed):
+    check_random_config(cltune, seed)
+
+
+@pytest.mark.parametrize("seed", range(100, 116))
+def test_random_configs_on_intel(intel, seed):
+    check_random_config(intel, seed)
+
+
+@pytest.mark.parametrize("seed", range(200, 216))
+def test_random_configs_are_clean_under_oclgrind(oclgrind, seed):
+    log = oclgrind.folder / "oclgrind.log"
+    oclgrind.prefix += ["--log", str(log)]
+    done = check_random_config(oclgrind, seed, widest=160, tallest=23, largest_filter=9)
+    assert "Oclgrind" in done.stdout
+    assert log.read_text() == ""
+
+
+@pytest.mark.parametrize("border", BORDERS)
+def test_a_photograph_matches_opencv(cltune, border):
+    photograph = skimage.data.astronaut()
+    cv2.imwrite(str(cltune.folder / "photo.png"), photograph)
+    weights = np.random.default_rng(1).uniform(-0.05, 0.1, (4, 7))
+    np.savetxt(cltune.folder / "weights.txt", weights)
+    mode = {"replicate": cv2.BORDER_REPLICATE, "reflect": cv2.BORDER_REFLECT_101}
+    expected = cv2.filter2D(
+        photograph.astype(np.float32), -1, weights, borderType=mode.get(border, cv2.BORDER_CONSTANT)
+    )
+    if border == "valid":
+        expected = expected[2:-1, 3:-3]
+
+    command = ["run", "conv2d", "--input", "photo.png", "--weights", "weights.txt"]
+    cltune(*command, "--border", border, "--output", "out.npy")
+    cltune(*command, "--border", border, "--output", "out.png")
+    np.testing.assert_allclose(np.load(cltune.folder / "out.npy")[..., ::-1], expected, atol=1e-3)
+    written = cv2.imread(str(cltune.folder / "out.png"))
+    assert np.abs(written - np.clip(expected, 0, 255)).max() <= 0.501
+
+
+@pytest.mark.parametrize("runtime", ["cltune", "intel"])
+@pytest.mark.parametrize("precision", ["fp16", "fp32"])
+def test_a_kernel_with_one_tap_removed_is_rejected(request, repository, runtime, precision):
+    cltune = request.getfixturevalue(runtime)
+    for folder in ["kernels", "spaces"]:
+        shutil.copytree(repository / folder, cltune.folder / folder)
+    kernel = cltune.folder / "kernels/conv2d.cl"
+    line = "if (down < first || down > last) continue;"
+    assert line in kernel.read_text()
+    skip_tap = "if (row - down == 3 && column == 9) continue;"
+    kernel.write_text(kernel.read_text().replace(line, line + skip_tap))
+
+    command = ["sweep", "spaces/conv2d.json", "--filter", 15, "--size", 200, "--budget", 2]
+    [result] = cltune.results(*command, "--precision", precision, code=1)
+    assert result["counts"]["wrong"] == result["counts"]["tried"] == 2
+    assert result["config"] is None
+    assert cltune.results("best") == []

@@ -1,0 +1,22 @@
+#include "tuner/measure/memory_budget.hpp"
+
+#include "tests/helpers/errors.hpp"
+#include "tests/helpers/problems.hpp"
+
+namespace cltune {
+
+TEST_CASE("device memory bounds the buffers and the number of workers") {
+  Target target = testing::described_gpu();
+  const auto plan_with = [](std::size_t side, std::size_t buffers) {
+    return Plan{.buffers =
+                    std::vector(buffers, BufferPlan{.name = "image", .shape = {side, side}})};
+  };
+  CHECK_FALSE(lack_of_memory(plan_with(8000, 2), target, 2));
+  testing::check_contains(*lack_of_memory(plan_with(8000, 3), target, 2), "the device has 1.0 GiB");
+  testing::check_contains(*lack_of_memory(plan_with(std::size_t{1} << 40, 1), target, 1),
+                          "largest buffer is 256 MiB");
+  target.global_bytes = std::int64_t{16} << 30;
+  CHECK(most_workers({plan_with(8000, 2)}, target) < most_workers({plan_with(8, 2)}, target));
+}
+
+}  // namespace cltune
