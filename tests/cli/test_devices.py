@@ -1,6 +1,10 @@
-import ctypes.util
 import subprocess
-from pathlib import Path
+
+
+def build_library(path, source, *flags):
+    command = ["c++", "-shared", "-fPIC", "-x", "c++", "-", "-o", path, *flags]
+    subprocess.run(command, input=source, text=True, check=True)
+    return path
 
 
 def names(cltune):
@@ -17,10 +21,7 @@ def test_every_platform_is_listed_and_swept(intel, intel_library, write_problem)
 
 def test_broken_drivers_hide_no_other(cltune):
     alone = names(cltune)
-    source = cltune.folder / "crash.cpp"
-    source.write_text("static int crash = (__builtin_trap(), 0);\n")
-    library = cltune.folder / "libcrash.so"
-    subprocess.run(["c++", "-shared", "-fPIC", source, "-o", library], check=True)
+    library = build_library(cltune.folder / "libcrash.so", "int crash = (__builtin_trap(), 0);")
     cltune.register(library, "libmissing.so", "libm.so.6", "libpocl.so.2")
     assert names(cltune) == alone
     notes = cltune("devices").stderr
@@ -30,9 +31,10 @@ def test_broken_drivers_hide_no_other(cltune):
 
 def test_a_driver_that_is_not_registered_is_found_and_used(cltune, write_problem):
     alone = names(cltune)
-    pocl = next(Path("/usr/lib").glob(f"**/{ctypes.util.find_library('pocl')}"))
-    (cltune.folder / "libnvidia-opencl.so.1").symlink_to(pocl)
-    (cltune.folder / "pocl").symlink_to(pocl.parent / "pocl")
+    # It passes every symbol on to PoCL.
+    build_library(
+        cltune.folder / "libnvidia-opencl.so.1", "", "-Wl,--no-as-needed", "-l:libpocl.so.2"
+    )
     cltune.env["LD_LIBRARY_PATH"] = str(cltune.folder)
     cltune.register()
     assert "installed but not registered" in cltune("devices").stderr
