@@ -4,7 +4,7 @@
 
 namespace cltune {
 
-CLTUNE_JSON_FIELDS(Counts, space, tried, reused, pruned_by_reason, by_status)
+CLTUNE_JSON_FIELDS(Counts, counts, space, tried, reused, pruned_by_reason, by_status)
 
 std::size_t Counts::pruned() const {
   std::size_t total = 0;

@@ -15,7 +15,7 @@ TEST_CASE("listing gives exactly the combinations that meet the constraints, in 
     const Space space = testing::space_of(problem);
     const ConfigList listed = testing::all_configs(space);
     std::size_t expected = 0;
-    for (std::uint16_t i = 0; i < 4 * 3 * 4; ++i) {
+    for (int i = 0; i < 4 * 3 * 4; ++i) {
       const Config config{std::uint16_t(i / 12), std::uint16_t(i / 4 % 3), std::uint16_t(i % 4)};
       const int split = config[2];
       const bool is_valid =

@@ -52,7 +52,7 @@ struct Expression::Data {
 
 Expression::Expression() : Expression(Value(0)) {}
 
-Expression::Expression(Value constant, std::string where)
+Expression::Expression(const Value& constant, std::string where)
     : Expression(ExpressionNode{.value = constant}, literal_of(constant), std::move(where)) {}
 
 Expression::Expression(ExpressionNode root, std::string text, std::string where) {

@@ -19,7 +19,7 @@ class Expression {
  public:
   /// The constant 0.
   Expression();
-  explicit Expression(Value constant, std::string where = {});
+  explicit Expression(const Value& constant, std::string where = {});
 
   /// `names[i]` is read from slot i; any other name is an error.
   [[nodiscard]] static Expression parse(std::string text, const std::vector<std::string>& names,

@@ -122,6 +122,7 @@ Builtin find_builtin(std::string_view name, std::size_t argument_count) {
   const auto found = std::ranges::find(kSignatures, name, &Signature::name);
   if (found == kSignatures.end()) {
     std::vector<std::string> names;
+    names.reserve(kSignatures.size());
     for (const Signature& signature : kSignatures) names.emplace_back(signature.name);
     throw InputError("unknown function \"{}\"{}", name, suggest(name, names));
   }

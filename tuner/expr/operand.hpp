@@ -53,11 +53,13 @@ class Operand {
   static bool other_as_bool(Operand operand);
   static std::int64_t other_as_integer(Operand operand);
 
+  // NOLINTBEGIN(readability-identifier-naming): private, though not to the linter.
   union {
     std::int64_t integer_ = 0;
     double real_;
     const Value* borrowed_;
   };
+  // NOLINTEND(readability-identifier-naming)
   Kind kind_ = Kind::integer;
 };
 

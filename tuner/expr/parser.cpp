@@ -16,19 +16,19 @@ namespace {
 
 /// How tightly operators bind, loosest first.
 enum Level : int {
-  kChoice,
-  kOr,
-  kAnd,
-  kNot,
-  kComparison,
-  kBitOr,
-  kBitXor,
-  kBitAnd,
-  kShift,
-  kSum,
-  kProduct,
-  kUnary,
-  kPower,
+  level_choice,
+  level_or,
+  level_and,
+  level_not,
+  level_comparison,
+  level_bit_or,
+  level_bit_xor,
+  level_bit_and,
+  level_shift,
+  level_sum,
+  level_product,
+  level_unary,
+  level_power,
 };
 
 struct Spelling {
@@ -38,27 +38,27 @@ struct Spelling {
 };
 
 constexpr auto kPrefixes = std::to_array<Spelling>({
-    {"not", Operation::logical_not, kNot},
-    {"!", Operation::logical_not, kUnary},
-    {"-", Operation::negate, kUnary},
-    {"+", Operation::unary_plus, kUnary},
-    {"~", Operation::invert, kUnary},
+    {"not", Operation::logical_not, level_not},
+    {"!", Operation::logical_not, level_unary},
+    {"-", Operation::negate, level_unary},
+    {"+", Operation::unary_plus, level_unary},
+    {"~", Operation::invert, level_unary},
 });
 
 constexpr auto kInfixes = std::to_array<Spelling>({
-    {"?", Operation::conditional, kChoice}, {"if", Operation::conditional, kChoice},
-    {"or", Operation::logical_or, kOr},     {"||", Operation::logical_or, kOr},
-    {"and", Operation::logical_and, kAnd},  {"&&", Operation::logical_and, kAnd},
-    {"==", Operation::equal, kComparison},  {"!=", Operation::not_equal, kComparison},
-    {"<", Operation::less, kComparison},    {"<=", Operation::less_equal, kComparison},
-    {">", Operation::greater, kComparison}, {">=", Operation::greater_equal, kComparison},
-    {"in", Operation::in, kComparison},     {"not", Operation::not_in, kComparison},
-    {"|", Operation::bit_or, kBitOr},       {"^", Operation::bit_xor, kBitXor},
-    {"&", Operation::bit_and, kBitAnd},     {"<<", Operation::shift_left, kShift},
-    {">>", Operation::shift_right, kShift}, {"+", Operation::add, kSum},
-    {"-", Operation::subtract, kSum},       {"*", Operation::multiply, kProduct},
-    {"/", Operation::divide, kProduct},     {"//", Operation::floor_divide, kProduct},
-    {"%", Operation::modulo, kProduct},     {"**", Operation::power, kPower},
+    {"?", Operation::conditional, level_choice}, {"if", Operation::conditional, level_choice},
+    {"or", Operation::logical_or, level_or},     {"||", Operation::logical_or, level_or},
+    {"and", Operation::logical_and, level_and},  {"&&", Operation::logical_and, level_and},
+    {"==", Operation::equal, level_comparison},  {"!=", Operation::not_equal, level_comparison},
+    {"<", Operation::less, level_comparison},    {"<=", Operation::less_equal, level_comparison},
+    {">", Operation::greater, level_comparison}, {">=", Operation::greater_equal, level_comparison},
+    {"in", Operation::in, level_comparison},     {"not", Operation::not_in, level_comparison},
+    {"|", Operation::bit_or, level_bit_or},      {"^", Operation::bit_xor, level_bit_xor},
+    {"&", Operation::bit_and, level_bit_and},    {"<<", Operation::shift_left, level_shift},
+    {">>", Operation::shift_right, level_shift}, {"+", Operation::add, level_sum},
+    {"-", Operation::subtract, level_sum},       {"*", Operation::multiply, level_product},
+    {"/", Operation::divide, level_product},     {"//", Operation::floor_divide, level_product},
+    {"%", Operation::modulo, level_product},     {"**", Operation::power, level_power},
 });
 
 /// A tree with its height, which is checked as it grows: even destroying a tree recurses.
@@ -123,20 +123,20 @@ class Parser {
   }
 
   /// Takes operators that bind at least as tightly as `lowest`.
-  Subtree expression(int lowest = kChoice) {
+  Subtree expression(int lowest = level_choice) {
     check_height(++nesting_);
     Subtree left = prefixed(lowest);
     while (const Spelling* infix = peek_among(kInfixes)) {
       if (infix->level < lowest) break;
-      if (infix->level == kChoice) {
+      if (infix->level == level_choice) {
         left = choice(std::move(left));
-      } else if (infix->level == kComparison) {
+      } else if (infix->level == level_comparison) {
         left = comparisons(std::move(left));
       } else {
         ++next_;
         // ** groups to the right, and takes a sign there.
         left = combine(infix->operation, std::move(left),
-                       expression(infix->level == kPower ? kUnary : infix->level + 1));
+                       expression(infix->level == level_power ? level_unary : infix->level + 1));
       }
     }
     --nesting_;
@@ -145,7 +145,7 @@ class Parser {
 
   Subtree choice(Subtree first) {
     const bool condition_first = tokens_[next_++].text == "?";
-    Subtree second = expression(condition_first ? kChoice : kOr);
+    Subtree second = expression(condition_first ? level_choice : level_or);
     expect(condition_first ? ":" : "else");
     if (!condition_first) std::swap(first, second);
     return combine(Operation::conditional, std::move(first), std::move(second), expression());
@@ -155,11 +155,11 @@ class Parser {
     Subtree tree = combine(Operation::chain, std::move(first));
     std::vector<Operation> operations;
     while (const Spelling* infix = peek_among(kInfixes)) {
-      if (infix->level != kComparison) break;
+      if (infix->level != level_comparison) break;
       ++next_;
       if (infix->operation == Operation::not_in) expect("in");
       operations.push_back(infix->operation);
-      attach(tree, expression(kComparison + 1));
+      attach(tree, expression(level_comparison + 1));
     }
     if (operations.size() == 1) {
       tree.node.operation = operations.front();
@@ -226,7 +226,7 @@ class Parser {
         clause.node.value = std::string(tokens_[next_++].text);
         expect("in");
       }
-      attach(clause, expression(kOr));
+      attach(clause, expression(level_or));
     }
     for (; !nest.empty(); nest.pop_back()) {
       attach(nest.back(), std::move(item));

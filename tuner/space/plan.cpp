@@ -18,12 +18,12 @@ std::size_t saturating_product(std::size_t left, std::size_t right) {
 
 }  // namespace
 
-CLTUNE_JSON_FIELDS(Program, macros, source, options)
-CLTUNE_JSON_FIELDS(BufferPlan, name, role, type, shape, data_kind, data, absolute_tolerance,
-                   relative_tolerance)
-CLTUNE_JSON_FIELDS(Argument, buffer, scalar)
-CLTUNE_JSON_FIELDS(Launch, kernel, global, local, arguments)
-CLTUNE_JSON_FIELDS(Plan, program, buffers, launches)
+CLTUNE_JSON_FIELDS(Program, program, macros, source, options)
+CLTUNE_JSON_FIELDS(BufferPlan, buffer_plan, name, role, type, shape, data_kind, data,
+                   absolute_tolerance, relative_tolerance)
+CLTUNE_JSON_FIELDS(Argument, argument, buffer, scalar)
+CLTUNE_JSON_FIELDS(Launch, launch, kernel, global, local, arguments)
+CLTUNE_JSON_FIELDS(Plan, plan, program, buffers, launches)
 
 std::size_t BufferPlan::count() const {
   std::size_t total = 1;

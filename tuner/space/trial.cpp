@@ -21,8 +21,8 @@ Enum parse_enum(const auto& names, std::string_view name, std::string_view what)
 
 }  // namespace
 
-CLTUNE_JSON_FIELDS(Observation, stage, metric, value, source)
-CLTUNE_JSON_FIELDS(Outcome, status, message, observations)
+CLTUNE_JSON_FIELDS(Observation, observation, stage, metric, value, source)
+CLTUNE_JSON_FIELDS(Outcome, outcome, status, message, observations)
 
 std::string name_of(Status status) {
   return std::string(kStatusNames.at(static_cast<std::size_t>(status)));
