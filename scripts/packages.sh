@@ -47,6 +47,8 @@ has_package() {
     libpng-dev) has_header png.h ;;
     libjpeg-dev) has_header jpeglib.h ;;
     libxxhash-dev) has_header xxhash.h ;;
+    libeigen3-dev) has_header eigen3/Eigen/Core ;;
+    libpugixml-dev) has_header pugixml.hpp ;;
     doctest-dev) has_header doctest/doctest.h ;;
     librapidcheck-dev) has_header rapidcheck.h ;;
     pocl-opencl-icd) compgen -G '/etc/OpenCL/vendors/*pocl*.icd' >/dev/null ;;
@@ -87,4 +89,5 @@ require_packages() {
 
 # shellcheck disable=SC2034  # Read by the scripts that source this one.
 build_packages=(g++ cmake ninja-build ocl-icd-opencl-dev opencl-c-headers opencl-clhpp-headers
-  nlohmann-json3-dev libsqlite3-dev libfmt-dev libcli11-dev libpng-dev libjpeg-dev libxxhash-dev)
+  nlohmann-json3-dev libsqlite3-dev libfmt-dev libcli11-dev libpng-dev libjpeg-dev libxxhash-dev
+  libeigen3-dev libpugixml-dev)

@@ -1,1 +1,1 @@
-cltune_library(estimate PUBLIC cltune_space)
+cltune_library(estimate PUBLIC cltune_space PRIVATE Eigen3::Eigen)

@@ -9,6 +9,7 @@
 
 #include "tuner/expr/expression.hpp"
 #include "tuner/space/case.hpp"
+#include "tuner/space/hardware.hpp"
 #include "tuner/space/plan.hpp"
 
 namespace cltune {
@@ -110,6 +111,7 @@ struct Problem {
   std::optional<Expression> arithmetic;
   std::optional<Expression> flops;
   std::optional<Expression> bytes;
+  std::optional<HardwareSpec> hardware;
   NamedValues baseline;
   std::vector<Start> starts;
 

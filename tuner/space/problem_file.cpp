@@ -87,7 +87,7 @@ Problem parse_problem(const std::string& text, const std::string& file_name,
   }
   root.allow_only({"format", "name", "description", "source", "options", "case", "parameters",
                    "derived", "constraints", "arithmetic", "buffers", "launches", "reference",
-                   "exact", "work", "baseline", "starts"});
+                   "exact", "work", "fpga", "baseline", "starts"});
   Problem problem{.name = optional_text(root, "name", std::filesystem::path(file_name).stem()),
                   .description = optional_text(root, "description", ""),
                   .text = text};
@@ -96,6 +96,7 @@ Problem parse_problem(const std::string& text, const std::string& file_name,
   read_buffers(root, scope, problem);
   read_kernels(root, load_source, scope, problem);
   read_work(root, scope, problem);
+  if (const JsonNode* fpga = root.find("fpga")) problem.hardware = read_hardware(*fpga, scope);
   if (const JsonNode* baseline = root.find("baseline")) {
     problem.baseline = read_config(*baseline, problem);
   }

@@ -17,4 +17,7 @@ void read_buffers(const JsonNode& root, const ProblemScope& scope, Problem& prob
                                                     const Problem& problem,
                                                     ProblemScope::Parameters parameters);
 
+/// "fpga".
+[[nodiscard]] HardwareSpec read_hardware(const JsonNode& node, const ProblemScope& scope);
+
 }  // namespace cltune

@@ -1,0 +1,1 @@
+cltune_library(fpga PUBLIC cltune_estimate PRIVATE pugixml::pugixml)
