@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "tuner/estimate/fpga_costs.hpp"
 #include "tuner/estimate/fpga_figures.hpp"
 #include "tuner/space/target.hpp"
 
@@ -24,13 +25,33 @@ struct Board {
   /// The four resources of the whole chip, and what the shell takes of them.
   FpgaFigures capacity;
   FpgaFigures shell;
+  /// The share of each resource, shell included, up to which a design can be expected to route.
+  FpgaFigures usable_share;
+
   double bandwidth_gb_per_s = 0;
+  double memory_gibibytes = 0;
+  /// Each bank of global memory moves one word in a cycle of the kernel's clock.
+  double memory_banks = 0;
+  double memory_word_bytes = 0;
+  /// Over how many banks one buffer is spread.
+  double interleaved_banks = 0;
+
+  /// A kernel's usual clock on an empty chip, and on a full one.
+  double fmax_empty_mhz = 0;
+  double fmax_full_mhz = 0;
+
+  FpgaFabric fabric;
+  FpgaCosts costs;
+
   /// How long a full compile usually takes, and the most memory that it needs.
   double compile_hours = 0;
   double compile_gibibytes = 0;
 
   /// Changes with any figure that the model uses.
   std::string fingerprint;
+
+  /// The most of each resource that a design may take, shell included.
+  [[nodiscard]] FpgaFigures usable() const;
 
   /// The board as problem files see it: type "fpga", its vendor as vendor and runtime, half and
   /// double arithmetic, and its memories' sizes. Platform and driver are left empty.
