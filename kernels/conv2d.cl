@@ -6,6 +6,7 @@
 //           PRECISION             fp16, fp32 or fp64; HALF_ARITHMETIC 0 sums fp16 in float
 //           BORDER                zero, replicate, reflect, or valid (no offset, smaller output)
 // Device:   ON_CPU                1 keeps the code for the image's edges in short loops
+//           ON_FPGA               1 selects the kernel that VARIANT names, in a file of its own
 //           CONSTANT_WEIGHTS      1 if the weights fit in constant memory
 // Tunable:  BLOCK_X, BLOCK_Y      work-group shape
 //           VECTOR_WIDTH          pixels in one load, multiply-add or store
@@ -20,12 +21,17 @@
 //           PREFETCH              1 asks an NVIDIA GPU's cache for the input rows in advance
 //           UNROLL                none, columns or all of the filter's loops
 //           STORES                cached, or streaming past the cache
-//           COMPUTE_UNITS         copies of the pipeline on an Intel FPGA
 // Launch:   ceil(output width / (OUTPUTS_X * VECTOR_WIDTH)) by ceil(output height / OUTPUTS_Y),
 //           rounded up to whole groups. Buffers start on a multiple of the vector's size.
 //
 // A work-item computes a tile of outputs from a window of input. It walks the window's rows once,
 // adding each to every row of the tile that uses it.
+
+#if ON_FPGA && defined(VARIANT_IS_LINE_BUFFER)
+#include "conv2d_fpga_line_buffer.h"
+#elif ON_FPGA
+#include "conv2d_fpga_ndrange.h"
+#else
 
 #include "conv2d_border.h"
 #include "conv2d_edge.h"
@@ -182,9 +188,6 @@ OUT_OF_LINE void convolve_tile(const global pixel* input, weight_pointer weights
 // Stops Intel's CPU compiler from vectorising again, across work-items.
 __attribute__((vec_type_hint(real_vector)))
 #endif
-#if COMPUTE_UNITS > 1
-__attribute__((num_compute_units(COMPUTE_UNITS)))
-#endif
 __attribute__((reqd_work_group_size(BLOCK_X, BLOCK_Y, 1)))
 kernel void conv2d(const global pixel* restrict input, const FILTER_SPACE weight* restrict filter,
                    global pixel* restrict output, int width, int height) {
@@ -221,3 +224,5 @@ kernel void conv2d(const global pixel* restrict input, const FILTER_SPACE weight
   convolve_tile(input, weights, output, width, height, x, y);
 #endif
 }
+
+#endif
