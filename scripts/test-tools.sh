@@ -41,6 +41,19 @@ offer_intel_runtime() {
   fi
 }
 
+offer_fpga_emulator() {
+  local prefix=$build_dir/fpga-emulator skipping="the tests on Intel's FPGA emulator will skip"
+  [[ -e $prefix/lib/intel-ocl-cpu/libintelocl_emu.so ]] && return 0
+  if [[ $(uname -m) != x86_64 ]]; then
+    say "$skipping: it needs an x86-64 machine"
+    return 0
+  fi
+  rm -rf "$prefix"
+  "$root/scripts/install-fpga-emulator" "$prefix" && return 0
+  [[ ${CI:-} != true ]] || die "Intel's FPGA emulator could not be installed"
+  say "$skipping: it could not be installed"
+}
+
 configure_with_tests() {
   configure CLTUNE_TESTS=ON ${CLTUNE_WERROR:+"CLTUNE_WERROR=$CLTUNE_WERROR"}
 }

@@ -101,6 +101,23 @@ def intel(cltune, intel_library):
 
 
 @pytest.fixture
+def emulator_library():
+    library = BUILD / "fpga-emulator/lib/intel-ocl-cpu/libintelocl_emu.so"
+    if not library.exists():
+        pytest.skip("Intel's FPGA emulator is not installed")
+    return library
+
+
+@pytest.fixture
+def emulator(cltune, emulator_library):
+    """With Intel's FPGA emulator as the only device."""
+    cltune.register(emulator_library)
+    cltune.env["LD_LIBRARY_PATH"] = str(emulator_library.parents[1])
+    cltune.env["CL_CONFIG_CPU_TARGET_ARCH"] = "core-avx2"
+    return cltune
+
+
+@pytest.fixture
 def oclgrind(cltune):
     cltune.prefix = ["oclgrind", "--data-races"]
     return cltune

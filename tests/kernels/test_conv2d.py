@@ -23,34 +23,49 @@ def correlate(image, weights, border):
     return np.einsum("yxji,ji->yx", windows, weights)
 
 
-def draw_case(draw, widest, tallest, largest_filter):
+def draw_case(draw, widest, tallest, largest_filter, border=None):
     side = [1, 2, 3, 4, 5, 7, 8, 11, largest_filter]
     filter_shape = draw.choice(side), draw.choice(side)
     shape = (
         draw.choice([1, 2, 13, tallest, draw.randint(1, tallest)]),
         draw.choice([1, 3, 31, 64, widest, draw.randint(1, widest)]),
     )
-    border = draw.choice(BORDERS)
+    border = border or draw.choice(BORDERS)
     if border == "valid":
         shape = tuple(side + taps - 1 for side, taps in zip(shape, filter_shape, strict=True))
     return shape, filter_shape, border, draw.choice(list(TYPES))
 
 
-def check_random_config(cltune, seed, widest=256, tallest=67, largest_filter=31):
-    """Small integers keep every sum exact, in half precision too."""
-    draw, numbers = random.Random(seed), np.random.default_rng(seed)
-    shape, filter_shape, border, precision = draw_case(draw, widest, tallest, largest_filter)
+def write_case(cltune, seed, shape, filter_shape, border, precision):
+    """The command that runs a case, and its right output.
+
+    Small integers keep every sum exact, in half precision too.
+    """
+    numbers = np.random.default_rng(seed)
     image = numbers.choice([-1, 0, 1], shape).astype(TYPES[precision])
     weights = numbers.choice([-2.0, -1.0, 1.0, 2.0], filter_shape)
     np.save(cltune.folder / "in.npy", image)
     np.save(cltune.folder / "weights.npy", weights)
     command = ["run", "conv2d", "--input", "in.npy", "--weights", "weights.npy", "-o", "out.npy"]
+    return [*command, "--border", border], correlate(image, weights, border).astype(image.dtype)
 
+
+def check_output(cltune, done, wanted, expected):
+    assert wanted.items() <= json.loads(done.stdout)["config"].items()
+    assert "failed" not in done.stderr
+    output = np.load(cltune.folder / "out.npy")
+    assert output.dtype == expected.dtype
+    np.testing.assert_array_equal(output, expected, done.stdout)
+
+
+def check_random_config(cltune, seed, widest=256, tallest=67, largest_filter=31):
+    draw = random.Random(seed)
+    command, expected = write_case(cltune, seed, *draw_case(draw, widest, tallest, largest_filter))
     parameters = cltune.json("list")["problems"][0]["parameters"]
     wanted = {name: draw.choice(values) for name, values in parameters.items()}
     while True:
         settings = [f"--set={name}={value}" for name, value in wanted.items()]
-        done = cltune(*command, "--border", border, *settings, "--json", code=None)
+        done = cltune(*command, *settings, "--json", code=None)
         if done.returncode == 0:
             break
         # The draw is outside this device's space: free the parameter at fault, or else any.
@@ -58,12 +73,33 @@ def check_random_config(cltune, seed, widest=256, tallest=67, largest_filter=31)
         named = [name for name in wanted if f"error: {name} cannot be" in done.stderr]
         del wanted[named[0] if named else draw.choice(list(wanted))]
 
-    assert wanted.items() <= json.loads(done.stdout)["config"].items()
-    assert "failed" not in done.stderr
-    output = np.load(cltune.folder / "out.npy")
-    assert output.dtype == TYPES[precision]
-    np.testing.assert_array_equal(output, correlate(image, weights, border), done.stdout)
+    check_output(cltune, done, wanted, expected)
     return done
+
+
+def check_fpga_design(emulator, seed, case, design):
+    command, expected = write_case(emulator, seed, *case)
+    settings = [f"--set={name}={value}" for name, value in design.items()]
+    done = emulator(*command, "--device", "fpga", *settings, "--json")
+    check_output(emulator, done, design, expected)
+
+
+def draw_fpga_design(draw, variant, filter_shape):
+    """The emulator's compile time grows with the multiply-adds, so they are kept few."""
+    rows, columns = filter_shape
+    widths = [width for width in [2, 4, 8, 16, 32, 64] if width * rows * columns <= 512]
+    if variant == "line_buffer":
+        return {"VARIANT": variant, "VECTOR_WIDTH": draw.choice([1, *widths])}
+    block_x, block_y = draw.choice([(1, 1), (16, 1), (16, 8), (32, 32), (64, 16)])
+    return {
+        "VARIANT": variant,
+        "BLOCK_X": block_x,
+        "BLOCK_Y": block_y,
+        "VECTOR_WIDTH": draw.choice([1, *widths[:4]]),
+        "SIMD_LANES": min(block_x, draw.choice([1, 2, 4, 8, 16])),
+        "COMPUTE_UNITS": draw.choice([1, 2, 4]),
+        "UNROLL": draw.choice(["all"] + ["columns"] * (rows > 1) + ["none"] * (columns > 1)),
+    }
 
 
 @pytest.mark.parametrize("seed", range(24))
@@ -83,6 +119,31 @@ def test_random_configs_are_clean_under_oclgrind(oclgrind, seed):
     done = check_random_config(oclgrind, seed, widest=160, tallest=23, largest_filter=9)
     assert "Oclgrind" in done.stdout
     assert log.read_text() == ""
+
+
+@pytest.mark.parametrize("variant", ["ndrange", "line_buffer"])
+@pytest.mark.parametrize("seed", range(300, 312))
+def test_random_fpga_designs_on_the_emulator(emulator, variant, seed):
+    """The seeds go through every pair of a border and a precision."""
+    draw = random.Random(f"{variant} {seed}")
+    border, precision = BORDERS[seed % 4], list(TYPES)[seed % 3]
+    shape, filter_shape, _, _ = draw_case(draw, 300, 67, 31, border)
+    design = draw_fpga_design(draw, variant, filter_shape)
+    check_fpga_design(emulator, seed, (shape, filter_shape, border, precision), design)
+
+
+@pytest.mark.parametrize("shape", [(5, 4096), (2, 3)], ids=["longest rows", "many reflections"])
+def test_the_line_buffer_at_its_limits(emulator, shape):
+    design = {"VARIANT": "line_buffer", "VECTOR_WIDTH": 4}
+    check_fpga_design(emulator, 1, (shape, (3, 31), "reflect", "fp32"), design)
+
+
+def test_wider_images_are_left_to_the_ndrange_kernel(emulator):
+    case = (3, 4097), (3, 3), "zero", "fp32"
+    command, _ = write_case(emulator, 1, *case)
+    message = emulator.error(*command, "--device", "fpga", "--set=VARIANT=line_buffer")
+    assert "no config" in message
+    check_fpga_design(emulator, 1, case, {})
 
 
 @pytest.mark.parametrize("border", BORDERS)
