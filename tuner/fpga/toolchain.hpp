@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -26,6 +27,8 @@ struct ToolchainSearch {
   std::string obstacle;
 };
 
-[[nodiscard]] ToolchainSearch find_toolchain(const std::string& vendor);
+/// Waits up to `patience` for each answer of a tool.
+[[nodiscard]] ToolchainSearch find_toolchain(
+    const std::string& vendor, std::chrono::milliseconds patience = std::chrono::minutes(2));
 
 }  // namespace cltune
