@@ -75,11 +75,20 @@ std::vector<Trial> Store::trials(const Study& study) const {
   return select_trials("study_id = ? AND " + kIsLatest, {study.id});
 }
 
+std::vector<Trial> Store::compiled_trials(const Study& study) const {
+  return select_trials(
+      "study_id = ? AND EXISTS (SELECT 1 FROM observations AS seen WHERE seen.trial_id = trials.id "
+      "AND seen.source = 'compiler') AND " +
+          kIsLatest,
+      {study.id});
+}
+
 std::optional<Result> Store::select_result(const Study& study, const std::string& condition,
                                            const std::vector<SqlValue>& values) const {
   Rows row = database_.query(
       "SELECT contest_key, trial_id, time_ms, time_low_ms, time_high_ms, source, "
-      "  baseline_trial_id, baseline_ms, transfer_ms, limit_ms, counts, command, created_at "
+      "  baseline_trial_id, baseline_ms, transfer_ms, limit_ms, counts, command, created_at, "
+      "  baseline_source, fpga "
       "FROM results WHERE " +
           condition + " ORDER BY id DESC LIMIT 1",
       values);
@@ -97,9 +106,13 @@ std::optional<Result> Store::select_result(const Study& study, const std::string
                 .source = parse_source(row.text(5)),
                 .baseline = trial_in(6),
                 .baseline_ms = row.optional_real(7),
+                .baseline_source = parse_source(row.text(13)),
                 .transfer_ms = row.optional_real(8),
                 .limit_ms = row.optional_real(9),
                 .counts = Json::parse(row.text(10)),
+                .fpga = row.is_null(14)
+                            ? std::nullopt
+                            : std::optional(Json::parse(row.text(14)).get<FpgaSummary>()),
                 .command = row.text(11),
                 .created_at = row.text(12)};
 }

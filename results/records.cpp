@@ -6,6 +6,9 @@ namespace cltune {
 
 CLTUNE_JSON_FIELDS(Counts, counts, space, tried, reused, pruned_by_reason, by_status)
 
+CLTUNE_JSON_FIELDS(FpgaSummary, fpga_summary, level, figures, low, high, shares, logic_unit,
+                   resource_source, fmax_source, limited_by, verified_on, bitstream, designs)
+
 std::size_t Counts::pruned() const {
   std::size_t total = 0;
   for (const auto& [reason, count] : pruned_by_reason) total += count;

@@ -46,6 +46,31 @@ struct Counts {
 void to_json(Json& json, const Counts& counts);
 void from_json(const Json& json, Counts& counts);
 
+/// What is known of a winning FPGA design. The maps are by figure: "logic", "fmax_mhz", ...
+struct FpgaSummary {
+  /// How far this design got: "model", "estimate", "compile" or "board".
+  std::string level;
+  std::map<std::string, double> figures;
+  /// The error range of each figure that is not final.
+  std::map<std::string, double> low;
+  std::map<std::string, double> high;
+  /// Each resource as a fraction of the chip.
+  std::map<std::string, double> shares;
+  std::string logic_unit;
+  std::string resource_source;
+  std::string fmax_source;
+  /// What keeps it from being faster: "memory", or the resource that is nearest its end.
+  std::string limited_by;
+  /// The device on which its results were checked; empty if they never were.
+  std::string verified_on;
+  std::string bitstream;
+  /// How many of the case's designs were "verified", "estimated", "compiled" and "measured".
+  std::map<std::string, std::size_t> designs;
+};
+
+void to_json(Json& json, const FpgaSummary& fpga_summary);
+void from_json(const Json& json, FpgaSummary& fpga_summary);
+
 /// The end of one sweep of one study.
 struct Result {
   Study study;
@@ -54,16 +79,18 @@ struct Result {
   /// Empty if no config worked.
   std::optional<Trial> winner;
   std::optional<double> time_ms;
-  /// The 95% confidence interval; empty if the winner was never confirmed.
+  /// The 95% confidence interval, or a model's error range; empty if the winner is unconfirmed.
   std::optional<double> time_low_ms;
   std::optional<double> time_high_ms;
   Source source = Source::measured;
   std::optional<Trial> baseline;
   std::optional<double> baseline_ms;
+  Source baseline_source = Source::measured;
   std::optional<double> transfer_ms;
   /// The least time that the device's measured bandwidth and arithmetic rate allow.
   std::optional<double> limit_ms;
   Counts counts;
+  std::optional<FpgaSummary> fpga;
   std::string command;
   std::string created_at;
 };

@@ -80,9 +80,11 @@ CREATE TABLE results (
   source TEXT NOT NULL,
   baseline_trial_id INTEGER REFERENCES trials,
   baseline_ms REAL,
+  baseline_source TEXT NOT NULL,
   transfer_ms REAL,
   limit_ms REAL,
   counts TEXT NOT NULL,
+  fpga TEXT,
   command TEXT NOT NULL,
   created_at TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%fZ'))
 );

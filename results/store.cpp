@@ -92,7 +92,19 @@ Study Store::open_study(const std::string& key, const Space& space) {
 }
 
 std::int64_t Store::add_trial(const Study& study, const Trial& trial) {
+  return add_trials(study, {trial}).front();
+}
+
+std::vector<std::int64_t> Store::add_trials(const Study& study, const std::vector<Trial>& trials) {
   Transaction transaction(database_);
+  std::vector<std::int64_t> ids;
+  ids.reserve(trials.size());
+  for (const Trial& trial : trials) ids.push_back(insert_trial(study, trial));
+  transaction.commit();
+  return ids;
+}
+
+std::int64_t Store::insert_trial(const Study& study, const Trial& trial) {
   const Status status = trial.outcome.status;
   const std::int64_t id = database_.execute(
       "INSERT INTO trials (study_id, problem_id, config, plan_key, status, message, time_ms) "
@@ -106,7 +118,6 @@ std::int64_t Store::add_trial(const Study& study, const Trial& trial) {
         "JOIN trials ON trials.id = trial_id WHERE results.id = result_id)",
         {study.id, trial.plan_key});
   }
-  transaction.commit();
   return id;
 }
 
@@ -120,13 +131,16 @@ void Store::add_result(const Result& result, bool is_winner) {
   Transaction transaction(database_);
   const std::int64_t id = database_.execute(
       "INSERT INTO results (study_id, contest_key, trial_id, time_ms, time_low_ms, time_high_ms, "
-      "  source, baseline_trial_id, baseline_ms, transfer_ms, limit_ms, counts, command) "
-      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      "  source, baseline_trial_id, baseline_ms, transfer_ms, limit_ms, counts, command, "
+      "  baseline_source, fpga) "
+      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
       {result.study.id, result.contest_key, result.winner.value().id, result.time_ms.value(),
        sql_or_null(result.time_low_ms), sql_or_null(result.time_high_ms), name_of(result.source),
        result.baseline ? SqlValue(result.baseline->id) : SqlValue(),
        sql_or_null(result.baseline_ms), sql_or_null(result.transfer_ms),
-       sql_or_null(result.limit_ms), to_text(result.counts), result.command});
+       sql_or_null(result.limit_ms), to_text(result.counts), result.command,
+       name_of(result.baseline_source),
+       result.fpga ? SqlValue(to_text(*result.fpga)) : SqlValue()});
   if (is_winner) {
     database_.execute("INSERT OR REPLACE INTO winners (study_id, result_id) VALUES (?, ?)",
                       {result.study.id, id});

@@ -28,6 +28,8 @@ class Store {
   [[nodiscard]] Study open_study(const std::string& key, const Space& space);
   /// Returns the trial's id.
   std::int64_t add_trial(const Study& study, const Trial& trial);
+  /// All in one commit.
+  std::vector<std::int64_t> add_trials(const Study& study, const std::vector<Trial>& trials);
   void add_observations(std::int64_t trial_id, const std::vector<Observation>& observations);
   void add_result(const Result& result, bool is_winner);
   void set_fact(const Target& target, const std::string& name, double value);
@@ -40,6 +42,8 @@ class Store {
   [[nodiscard]] Problem problem_of(const Study& study) const;
   /// The latest trial of each plan, the oldest first.
   [[nodiscard]] std::vector<Trial> trials(const Study& study) const;
+  /// Those of them that have a figure from a compiler.
+  [[nodiscard]] std::vector<Trial> compiled_trials(const Study& study) const;
   [[nodiscard]] std::optional<Result> result_of_contest(const Study& study,
                                                         const std::string& contest_key) const;
   [[nodiscard]] std::optional<Result> confirmed_winner(const Study& study) const;
@@ -47,6 +51,7 @@ class Store {
   [[nodiscard]] std::optional<Result> best(const Study& study) const;
 
  private:
+  std::int64_t insert_trial(const Study& study, const Trial& trial);
   [[nodiscard]] std::int64_t remember(const Target& target);
   [[nodiscard]] std::int64_t remember(const Problem& problem);
   [[nodiscard]] std::vector<Trial> select_trials(const std::string& condition,

@@ -29,8 +29,25 @@ cltune_test(estimate cltune_estimate)
 cltune_test(search cltune_search)
 cltune_test(results cltune_results)
 cltune_test(measure cltune_measure)
+cltune_test(fpga cltune_fpga)
 cltune_test(sweep cltune_sweep)
 add_dependencies(test_sweep cltune-worker)
+
+# cltune_benchmark(NAME libraries...): bench/NAME_bench.cpp, which is built but not run as a test.
+function(cltune_benchmark name)
+  add_executable(bench_${name} bench/${name}_bench.cpp)
+  cltune_configure(bench_${name})
+  target_link_libraries(bench_${name} PRIVATE ${ARGN})
+  set_target_properties(bench_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endfunction()
+
+cltune_benchmark(fpga_model cltune_estimate)
+cltune_benchmark(fpga_correction cltune_estimate)
+
+add_library(card_shim MODULE cli/card_shim.cpp)
+cltune_configure(card_shim)
+target_link_libraries(card_shim PRIVATE OpenCL::Headers ${CMAKE_DL_LIBS})
+set_target_properties(card_shim PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # The commands and the kernels are tested from outside, against NumPy and OpenCV.
 foreach(folder cli kernels)

@@ -21,6 +21,7 @@ class Cltune:
             **os.environ,
             "CLTUNE_DB": str(self.database),
             "POCL_CACHE_DIR": str(cache),
+            "XDG_DATA_HOME": str(folder / "data"),
             "XDG_CACHE_HOME": str(folder / "cache"),
         }
         self.env.pop("OCL_ICD_FILENAMES", None)
@@ -36,7 +37,12 @@ class Cltune:
         self.env["OCL_ICD_VENDORS"] = str(vendors)
 
     def start(self, *arguments, **options):
-        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
+        options = {
+            "stdin": subprocess.DEVNULL,
+            "stdout": subprocess.PIPE,
+            "stderr": subprocess.PIPE,
+            **options,
+        }
         command = [*self.prefix, str(BUILD / "cltune"), *map(str, arguments)]
         return subprocess.Popen(command, cwd=self.folder, env=self.env, text=True, **options)
 

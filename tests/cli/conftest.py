@@ -1,5 +1,6 @@
 import json
 import sqlite3
+import time
 from contextlib import closing
 
 import pytest
@@ -31,6 +32,10 @@ kernel void twice(global float* input, global float* output, int length) {
   if (i == 7) result = NAN;
 #elif MODE_IS_LAST
   if (is_last) result += 0.01f;
+#elif MODE_IS_STALL && defined(ON_CARD)
+  for (volatile int forever = 1; forever;) {}
+#elif MODE_IS_GLITCH && defined(ON_CARD)
+  if (is_last) result += 1;
 #elif MODE_IS_CLOBBER
   input[i] = 0;
 #endif
@@ -80,3 +85,61 @@ def query(cltune):
             return database.execute(sql).fetchall()
 
     return run
+
+
+@pytest.fixture
+def fpga_problem(write_problem):
+    """The same problem for FPGAs: VECTOR_WIDTH stands for a design's size and speed, and the
+    first mode is the fastest."""
+
+    def write(modes=("good",), widths=(1, 2, 4, 8)):
+        counts = {
+            "multiplies": "16 * VECTOR_WIDTH",
+            "ports": [{"bytes": 64}, {"bytes": 64, "store": True}],
+            "cycles": f"(MODE == '{modes[0]}' ? 100000 : 150000) / VECTOR_WIDTH",
+        }
+        parameters = {"MODE": list(modes), "GROUP": [16], "VECTOR_WIDTH": list(widths)}
+        return write_problem(parameters=parameters, fpga=counts)
+
+    return write
+
+
+class Compiler:
+    """The stand-ins for the vendors' compilers, on the PATH of `cltune`."""
+
+    def __init__(self, cltune, repository):
+        self.env = cltune.env
+        self.log = cltune.folder / "compiler.log"
+        self.go = cltune.folder / "go"
+        self.plain_path = self.env["PATH"]
+        self.env["PATH"] = f"{repository / 'tests/fpga/standins'}:{self.plain_path}"
+        self.env.update(STANDIN_LOG=str(self.log), STANDIN_GO=str(self.go), STANDIN_BOARDS="a10gx")
+
+    def behave(self, action, stage="full", **defines):
+        self.env["STANDIN_RULES"] = json.dumps([{"stage": stage, "do": action, "defines": defines}])
+
+    def full_compiles(self):
+        """The VECTOR_WIDTH of each so far."""
+        calls = map(json.loads, self.log.read_text().splitlines()) if self.log.exists() else []
+        return [
+            int(call["defines"]["VECTOR_WIDTH"])
+            for call in calls
+            if any(word.endswith(".aocx") for word in call["argv"])
+        ]
+
+
+@pytest.fixture
+def compiler(cltune, repository):
+    return Compiler(cltune, repository)
+
+
+@pytest.fixture
+def wait_until():
+    def wait(condition):
+        for _ in range(2400):
+            if condition():
+                return
+            time.sleep(0.05)
+        pytest.fail("it never happened")
+
+    return wait

@@ -3,7 +3,6 @@ import os
 import pty
 import signal
 import sqlite3
-import time
 from pathlib import Path
 
 import pytest
@@ -23,15 +22,11 @@ def is_running(pid):
         return False
 
 
-def wait_for_trials(query, count):
-    for _ in range(2400):
-        try:
-            if query("SELECT count(*) FROM trials")[0][0] >= count:
-                return
-        except sqlite3.OperationalError:
-            pass
-        time.sleep(0.05)
-    pytest.fail(f"{count} trials never came")
+def trial_count(query):
+    try:
+        return query("SELECT count(*) FROM trials")[0][0]
+    except sqlite3.OperationalError:
+        return 0
 
 
 def test_a_sweep_stores_its_winners_and_the_next_reuses_them(cltune):
@@ -118,20 +113,17 @@ def test_editing_the_kernel_makes_results_stale_and_widening_the_space_does_not(
 
 @pytest.mark.parametrize(("how", "code"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
 def test_an_interrupted_sweep_keeps_its_trials_and_leaves_no_worker(
-    cltune, write_problem, query, how, code
+    cltune, write_problem, query, wait_until, how, code
 ):
     problem = write_problem(groups=range(1, 400))
     with cltune.start("sweep", problem, "--strategy", "exhaustive") as process:
-        wait_for_trials(query, 3)
+        wait_until(lambda: trial_count(query) >= 3)
         workers = children_of(process)
         process.send_signal(how)
         process.communicate()
     assert process.returncode == code
     assert workers
-    for _ in range(200):
-        if any(map(is_running, workers)):
-            time.sleep(0.05)
-    assert not any(map(is_running, workers))
+    wait_until(lambda: not any(map(is_running, workers)))
 
     [[stored]] = query("SELECT count(*) FROM trials")
     assert cltune.results("best")[0]["time_ci_ms"] is None
@@ -139,9 +131,9 @@ def test_an_interrupted_sweep_keeps_its_trials_and_leaves_no_worker(
     assert (resumed["counts"]["tried"], resumed["counts"]["reused"]) == (1, stored)
 
 
-def test_a_killed_worker_is_not_the_fault_of_its_config(cltune, write_problem, query):
+def test_a_killed_worker_is_not_the_fault_of_its_config(cltune, write_problem, query, wait_until):
     with cltune.start("sweep", write_problem(groups=range(401, 409)), "--json") as process:
-        wait_for_trials(query, 1)
+        wait_until(lambda: trial_count(query) >= 1)
         os.kill(children_of(process)[0], signal.SIGKILL)
         [result] = json.loads(process.communicate()[0])["results"]
     assert result["counts"]["ok"] == 8
@@ -186,3 +178,12 @@ def test_the_baseline_is_the_nearest_that_a_small_device_allows(oclgrind, write_
     [result] = oclgrind.results("sweep", problem)
     assert result["baseline_config"]["GROUP"] == 64
     assert (result["counts"]["pruned"], result["counts"]["ok"]) == (1, 2)
+
+
+def test_two_stage_keeps_later_cases_to_what_was_fast_in_the_first(cltune, write_problem):
+    problem = write_problem(["good", "slow"])
+    first, second = cltune.results(
+        "sweep", problem, "--set=length=999,1001", "--strategy=two-stage"
+    )
+    assert (first["counts"]["tried"], second["counts"]["tried"]) == (2, 1)
+    assert second["pruned_by"] == {"the first stage": 1}

@@ -105,7 +105,7 @@ TEST_CASE("conv2d's FPGA designs keep the vendors' rules and do all of the work"
       const std::size_t block_x = plan_of(space, configs[i]).launches[0].local[0];
       REQUIRE(block_x % static_cast<std::size_t>(design.simd_lanes) == 0);
       REQUIRE((vendor == "intel" || design.simd_lanes * design.copies == 1));
-      REQUIRE(2 * design.multiply_adds * design.cycles >= work.flops);
+      REQUIRE(2 * design.copies * design.multiply_adds * design.cycles > work.flops);
     }
   }
 }

@@ -19,6 +19,8 @@ Command add_list_command(CLI::App& app);
 Command add_sweep_command(CLI::App& app, const std::string& command_line);
 Command add_best_command(CLI::App& app);
 Command add_run_command(CLI::App& app);
+Command add_estimate_command(CLI::App& app);
+Command add_inspect_command(CLI::App& app);
 Command add_sample_command(CLI::App& app);
 
 }  // namespace cltune::cli

@@ -1,6 +1,7 @@
 #include "tuner/cli/command.hpp"
 #include "tuner/cli/console.hpp"
 #include "tuner/cli/flags.hpp"
+#include "tuner/estimate/board.hpp"
 #include "tuner/support/json.hpp"
 #include "tuner/support/text.hpp"
 #include "tuner/sweep/device_selection.hpp"
@@ -31,7 +32,25 @@ ExitCode run_devices(bool as_json) {
     list.back().update(devices[index].target);
     if (!as_json) print_device(index, devices[index].target);
   }
-  if (as_json) print_json({{"devices", list}});
+  Json boards = Json::array();
+  Table table({"--board", "name", ">logic", ">RAM blocks", ">DSPs", ">GB/s"});
+  for (const Board& board : builtin_boards()) {
+    Json& entry =
+        boards.emplace_back(Json{{"id", board.id}, {"name", board.name}, {"vendor", board.vendor}});
+    for (const auto& [name, member] : kFpgaResources) {
+      entry[std::string(name)] = std::llround((board.capacity.*member).value());
+    }
+    entry.update({{"logic_unit", board.logic_unit}, {"gb_per_s", board.bandwidth_gb_per_s}});
+    table.add_row({board.id, board.name, to_text(entry["logic"]) + " " + board.logic_unit,
+                   to_text(entry["ram_blocks"]), to_text(entry["dsps"]),
+                   format_figure(board.bandwidth_gb_per_s)});
+  }
+  if (as_json) {
+    print_json({{"devices", list}, {"boards", boards}});
+  } else {
+    fmt::print("\nFPGA boards that can be modelled, with --device fpga:\n");
+    table.print("   ");
+  }
   require_a_device(devices);
   return exit_done;
 }

@@ -16,7 +16,8 @@ void CommonFlags::add_to(CLI::App& parser) {
                             const std::string& type, const std::string& help) {
     parser.add_option(flag, values, help)->type_name(type)->allow_extra_args(false);
   };
-  add_list("--device", devices, "LIST", "all (default), cpu, gpu, an index or part of a name");
+  add_list("--device", devices, "LIST",
+           "all (default), cpu, gpu, fpga, an index or part of a name");
   add_list("--filter", case_values["filter"], "LIST", "Filter sizes: 5, 3,5,9, 3..15 or 3x7");
   add_list("--precision", case_values["precision"], "LIST", "fp16, fp32 or fp64");
   add_list("--size", case_values["size"], "LIST",

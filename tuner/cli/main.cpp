@@ -17,6 +17,8 @@ ExitCode run_program(const std::vector<std::string>& arguments) {
   const std::vector<Command> commands{add_sweep_command(app, "cltune " + shell_words(arguments)),
                                       add_best_command(app),
                                       add_run_command(app),
+                                      add_estimate_command(app),
+                                      add_inspect_command(app),
                                       add_devices_command(app),
                                       add_list_command(app),
                                       add_sample_command(app)};

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "tuner/cli/console.hpp"
+#include "tuner/cli/fpga_output.hpp"
 #include "tuner/support/json.hpp"
 #include "tuner/support/text.hpp"
 
@@ -35,26 +36,40 @@ Json result_json(const Result& result) {
   const auto config_json = [](const std::optional<Trial>& trial) {
     return trial ? json_of(trial->config) : Json();
   };
-  return {{"problem", study.problem},
-          {"device", study.target.name},
-          {"device_type", study.target.type},
-          {"platform", study.target.platform},
-          {"driver", study.target.driver},
-          {"case", json_of(study.the_case)},
-          {"config", config_json(result.winner)},
-          {"time_ms", json_or_null(result.time_ms)},
-          {"time_ci_ms",
-           result.time_low_ms ? Json::array({*result.time_low_ms, *result.time_high_ms}) : Json()},
-          {"baseline_ms", json_or_null(result.baseline_ms)},
-          {"source", result.time_ms ? Json(name_of(result.source)) : Json()},
-          {"counts", counts_json(result.counts)},
-          {"pruned_by", result.counts.pruned_by_reason},
-          {"baseline_config", config_json(result.baseline)},
-          {"arithmetic", name_of(study.work.arithmetic)},
-          {"transfer_ms", json_or_null(result.transfer_ms)},
-          {"gb_per_s", json_or_null(billions_a_second(study.work.bytes, result))},
-          {"gflop_per_s", json_or_null(billions_a_second(study.work.flops, result))},
-          {"share_of_limit", json_or_null(ratio(result.limit_ms, result.time_ms))}};
+  Json json{
+      {"problem", study.problem},
+      {"device", study.target.name},
+      {"device_type", study.target.type},
+      {"platform", study.target.platform},
+      {"driver", study.target.driver},
+      {"case", json_of(study.the_case)},
+      {"config", config_json(result.winner)},
+      {"time_ms", json_or_null(result.time_ms)},
+      {"time_ci_ms",
+       result.time_low_ms ? Json::array({*result.time_low_ms, *result.time_high_ms}) : Json()},
+      {"baseline_ms", json_or_null(result.baseline_ms)},
+      {"source", result.time_ms ? Json(name_of(result.source)) : Json()},
+      {"counts", counts_json(result.counts)},
+      {"pruned_by", result.counts.pruned_by_reason},
+      {"baseline_config", config_json(result.baseline)},
+      {"arithmetic", name_of(study.work.arithmetic)},
+      {"transfer_ms", json_or_null(result.transfer_ms)},
+      {"gb_per_s", json_or_null(billions_a_second(study.work.bytes, result))},
+      {"gflop_per_s", json_or_null(billions_a_second(study.work.flops, result))},
+      {"share_of_limit", json_or_null(ratio(result.limit_ms, result.time_ms))}};
+  json["baseline_source"] = result.baseline_ms ? Json(name_of(result.baseline_source)) : Json();
+  if (study.target.type == "fpga") json["resources"] = json["fpga"] = nullptr;
+  if (const std::optional<FpgaSummary>& fpga = result.fpga) {
+    const auto text_or_null = [](const std::string& text) {
+      return text.empty() ? Json() : Json(text);
+    };
+    json["resources"] = resources_json(*fpga);
+    json["fpga"] = {{"level", fpga->level},
+                    {"verified_on", text_or_null(fpga->verified_on)},
+                    {"bitstream", text_or_null(fpga->bitstream)},
+                    {"designs", fpga->designs}};
+  }
+  return json;
 }
 
 std::string describe_counts(const Counts& counts) {
@@ -106,9 +121,30 @@ std::vector<std::string> table_row(const std::string& label, const Result& resul
           interval,
           format_figure(billions_a_second(result.study.work.bytes, result)),
           format_figure(billions_a_second(result.study.work.flops, result)),
-          format_figure(ratio(result.baseline_ms, result.time_ms), "x"),
+          format_figure(ratio(result.baseline_ms, result.time_ms),
+                        result.baseline_source == result.source ? "x" : "x (modelled baseline)"),
           percent ? fmt::format("{:.0f}%", *percent) : "-",
           result.time_ms ? name_of(result.source) : "-"};
+}
+
+void print_resources(std::span<const Result> results, const CaseLabels& labels) {
+  std::vector<std::string> headings = resource_headings();
+  headings.insert(headings.begin(), "case");
+  headings.insert(headings.end(), {"source", "level", "verified on"});
+  Table table(headings);
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    if (!results[i].fpga) continue;
+    const FpgaSummary& fpga = *results[i].fpga;
+    std::vector<std::string> row = resource_cells(fpga);
+    row.insert(row.begin(), labels.own[i]);
+    row.insert(
+        row.end(),
+        {fpga.resource_source + (fpga.fmax_source == fpga.resource_source ? "" : " (MHz modelled)"),
+         fpga.level, fpga.verified_on.empty() ? "NOT VERIFIED" : fpga.verified_on});
+    table.add_row(row);
+  }
+  table.print("  ");
+  fmt::print("\n");
 }
 
 void print_group(std::span<const Result> results) {
@@ -117,13 +153,19 @@ void print_group(std::span<const Result> results) {
   const std::string shared = labels.shared.empty() ? "" : " " + describe_values(labels.shared);
   fmt::print("{}\n\n",
              printable(fmt::format("{}{} on {}{}", study.problem, shared, study.target.name,
-                                   study.target.emulated ? " (the emulator's times)" : "")));
-  Table table({"case", ">time ms", ">95% interval", ">GB/s", ">GFLOP/s", ">speed-up", ">of limit",
-               "source"});
+                                   study.target.type == "fpga" ? " (" + study.target.platform + ")"
+                                   : study.target.emulated     ? " (the emulator's times)"
+                                                               : "")));
+  const bool is_modelled = results.front().source == Source::modelled;
+  Table table({"case", ">time ms", is_modelled ? ">error range" : ">95% interval", ">GB/s",
+               ">GFLOP/s", ">speed-up", ">of limit", "source"});
   for (std::size_t i = 0; i < results.size(); ++i)
     table.add_row(table_row(labels.own[i], results[i]));
   table.print("  ");
   fmt::print("\n");
+  if (std::ranges::any_of(results, [](const Result& result) { return result.fpga.has_value(); })) {
+    print_resources(results, labels);
+  }
   for (std::size_t i = 0; i < results.size(); ++i) {
     const Result& result = results[i];
     const Work& work = result.study.work;
@@ -133,6 +175,9 @@ void print_group(std::span<const Result> results) {
     }
     fmt::print("\n    {}\n",
                result.winner ? printable(describe(result.winner->config)) : "no winner");
+    if (result.fpga && !result.fpga->bitstream.empty()) {
+      fmt::print("    {}\n", printable(result.fpga->bitstream));
+    }
   }
 }
 

@@ -76,14 +76,15 @@ ExitCode run_on_data(RunFlags& flags) {
                 {"case", json_of(application.the_case)},
                 {"config", json_of(application.configs.front())},
                 {"tuned", application.tuned_for.has_value()},
-                {"time_ms", executed.kernel_ms},
+                {"time_ms", target.emulated ? Json() : Json(executed.kernel_ms)},
                 {"output", flags.output}});
   } else {
-    fmt::print("{}\n",
-               printable(fmt::format("wrote {}: {} {}, {} config, {} on {}", flags.output,
-                                     problem.name, describe_values(application.the_case),
-                                     application.tuned_for ? "tuned" : "default",
-                                     format_figure(executed.kernel_ms, " ms"), target.name)));
+    fmt::print(
+        "{}\n",
+        printable(fmt::format(
+            "wrote {}: {} {}, {} config, {} on {}", flags.output, problem.name,
+            describe_values(application.the_case), application.tuned_for ? "tuned" : "default",
+            target.emulated ? "emulated" : format_figure(executed.kernel_ms, " ms"), target.name)));
   }
   return exit_done;
 }

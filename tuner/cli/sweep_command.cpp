@@ -2,20 +2,21 @@
 
 #include "tuner/cli/command.hpp"
 #include "tuner/cli/console.hpp"
-#include "tuner/cli/flags.hpp"
+#include "tuner/cli/fpga_flags.hpp"
 #include "tuner/cli/progress_display.hpp"
 #include "tuner/cli/result_output.hpp"
 #include "tuner/search/strategy.hpp"
 #include "tuner/space/catalogue.hpp"
 #include "tuner/support/error.hpp"
 #include "tuner/support/text.hpp"
-#include "tuner/sweep/device_selection.hpp"
+#include "tuner/sweep/fpga_sweep.hpp"
 
 namespace cltune::cli {
 namespace {
 
 struct SweepFlags {
   CommonFlags common;
+  FpgaFlags fpga;
   SweepOptions options;
   std::string problem;
   std::string budget;
@@ -50,17 +51,30 @@ SweepOptions options_of(const SweepFlags& flags) {
   return options;
 }
 
+SweepReport sweep_targets(const Problem& problem, const Targets& targets, SweepOptions options,
+                          Store& store, bool yes) {
+  ProgressDisplay display(yes, options.stop);
+  if (options.time_budget_s && targets.fpga && !targets.devices.empty())
+    *options.time_budget_s /= 2;
+  SweepReport report = sweep(problem, targets.devices, options, store, display);
+  if (!targets.fpga || report.interrupted) return report;
+  const SweepReport more = sweep_fpga(problem, *targets.fpga, options, store, display);
+  report.results.insert(report.results.end(), more.results.begin(), more.results.end());
+  report.failures.insert(report.failures.end(), more.failures.begin(), more.failures.end());
+  report.interrupted = more.interrupted;
+  return report;
+}
+
 ExitCode run_sweep(const SweepFlags& flags) {
   SweepOptions options = options_of(flags);
   const Problem problem = load_problem(flags.problem);
   check_options(problem, options);
-  const std::vector<Device> devices = select_devices(find_devices(), flags.common.device_words());
+  const Targets targets = find_targets(flags.common, flags.fpga);
+  // A board that cannot take the problem should be heard of before the devices are tuned.
+  if (targets.fpga) (void)fpga_spaces(problem, targets.fpga->target(), options.settings);
   Store store(flags.common.database_path(), Store::Access::write);
   options.stop = catch_interrupts();
-  const SweepReport report = [&] {
-    ProgressDisplay display;
-    return sweep(problem, devices, options, store, display);
-  }();
+  const SweepReport report = sweep_targets(problem, targets, options, store, flags.fpga.yes);
   print_results(report.results, flags.common.json);
   std::fflush(stdout);
   for (const std::string& failure : report.failures) print_error(failure);
@@ -89,9 +103,11 @@ Command add_sweep_command(CLI::App& app, const std::string& command_line) {
   parser->add_option("--jobs", options.jobs, "Parallel builds (default: one per core)")
       ->check(CLI::Range(1, 1024));
   parser->add_option("--timeout", flags->timeout, "Limit on one run of a candidate (default: 10s)");
-  parser->add_option("--build-timeout", flags->build_timeout, "Limit on one build (default: 2m)");
+  parser->add_option("--build-timeout", flags->build_timeout,
+                     "Limit on one build (default: 2m; 24h for FPGAs)");
   parser->add_flag("--retry-failed", options.retry_failed, "Run failed trials again");
   parser->add_flag("--fresh", options.fresh, "Reuse no stored trial");
+  flags->fpga.add_all_to(*parser);
   return {parser, [flags] { return run_sweep(*flags); }};
 }
 

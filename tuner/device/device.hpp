@@ -17,6 +17,8 @@ struct Device {
   int index = 0;
   /// Equal for devices that share hardware, such as two runtimes for one CPU.
   std::string hardware;
+  /// NAME=VALUE entries that a process needs from its start to use the driver.
+  std::vector<std::string> environment;
 
   [[nodiscard]] bool runs_on_host() const { return hardware == "host"; }
 };

@@ -89,6 +89,8 @@ Target read_target(const cl::Platform& platform, const cl::Device& device) {
   target.fp64 = has_extension(device, "cl_khr_fp64");
   target.has_compiler = device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() != CL_FALSE;
   target.emulated = target.runtime == "oclgrind" || contains_ignoring_case(target.name, "emulat");
+  // Intel's FPGA emulator computes in half precision without listing the extension.
+  target.fp16 = target.fp16 || (target.type == "fpga" && target.runtime == "intel");
   return target;
 }
 

@@ -13,10 +13,10 @@ inline constexpr int kWorkerDescriptor = 3;
 
 /// Messages between the tuner and a worker: CBOR, each after its length, on a socket pair.
 ///
-/// The tuner sends a job: {"do": "list", "library"}, or {"do": "trial" or "confirm", "candidates"}
-/// with "device" and "references" when the worker does not have them yet. The worker reports each
-/// {"phase"}: "building", "running", or "waiting" for the device, which the tuner grants with
-/// {"best_ms"}. It ends the job with {"result", "fit"}; an unfit worker is replaced.
+/// The tuner sends {"library"} to have a driver's devices listed, or a {"job"}, with "device" and
+/// "references" when the worker does not have them yet. The worker reports each {"phase"}:
+/// "building", "running", or "waiting" for the device, which the tuner grants with {"best_ms"}. It
+/// ends the job with {"result", "fit"}; an unfit worker is replaced.
 class Channel {
  public:
   explicit Channel(Descriptor socket) : socket_(std::move(socket)) {}

@@ -6,6 +6,7 @@
 #include "tuner/device/drivers.hpp"
 #include "tuner/measure/worker_process.hpp"
 #include "tuner/support/error.hpp"
+#include "tuner/support/files.hpp"
 #include "tuner/support/json.hpp"
 
 namespace cltune {
@@ -35,6 +36,17 @@ DriverAnswer await_answer(WorkerProcess& worker, std::chrono::steady_clock::time
   }
 }
 
+std::vector<std::string> environment_for(const Device& device, std::vector<std::string> entries) {
+#ifdef __x86_64__
+  // Intel's FPGA emulator generates wrong code for processors that are newer than it is.
+  if (device.target.type == "fpga" && device.target.emulated && __builtin_cpu_supports("avx2") &&
+      environment_variable("CL_CONFIG_CPU_TARGET_ARCH").empty()) {
+    entries.emplace_back("CL_CONFIG_CPU_TARGET_ARCH=core-avx2");
+  }
+#endif
+  return entries;
+}
+
 bool add_new_devices(const std::vector<Device>& found, std::vector<Device>& devices) {
   const std::size_t before = devices.size();
   for (const Device& device : found) {
@@ -46,15 +58,17 @@ bool add_new_devices(const std::vector<Device>& found, std::vector<Device>& devi
   return devices.size() > before;
 }
 
-void ask_drivers(const std::vector<std::string>& libraries, bool registered, Discovery& discovery) {
+void ask_drivers(const std::vector<std::string>& libraries, bool registered, Discovery& discovery,
+                 const std::vector<std::string>& environment = {}) {
   std::vector<std::unique_ptr<WorkerProcess>> workers;
   for (const std::string& library : libraries) {
-    workers.push_back(std::make_unique<WorkerProcess>(false));
-    workers.back()->channel().send({{"do", "list"}, {"library", library}});
+    workers.push_back(std::make_unique<WorkerProcess>(false, environment));
+    workers.back()->channel().send({{"library", library}});
   }
   const auto deadline = std::chrono::steady_clock::now() + kDriverPatience;
   for (std::size_t i = 0; i < libraries.size(); ++i) {
-    const DriverAnswer answer = await_answer(*workers[i], deadline);
+    DriverAnswer answer = await_answer(*workers[i], deadline);
+    for (Device& device : answer.devices) device.environment = environment_for(device, environment);
     if (add_new_devices(answer.devices, discovery.devices) && !registered) {
       discovery.notes.push_back(fmt::format(
           "using the OpenCL driver {}, which is installed but not registered", libraries[i]));
@@ -82,6 +96,19 @@ Discovery discover_devices() {
       });
     });
     ask_drivers(guesses, false, discovery);
+  }
+  return discovery;
+}
+
+Discovery discover_fpga_emulator() {
+  std::filesystem::path folder = environment_variable("CLTUNE_FPGA_EMULATOR");
+  const bool is_named = !folder.empty();
+  folder = is_named ? std::filesystem::absolute(folder) : user_data_folder() / "fpga-emulator";
+  Discovery discovery;
+  std::error_code ignored;
+  if (is_named || std::filesystem::exists(folder, ignored)) {
+    ask_drivers({folder / "lib/intel-ocl-cpu/libintelocl_emu.so"}, true, discovery,
+                {"LD_LIBRARY_PATH=" + (folder / "lib").string()});
   }
   return discovery;
 }

@@ -16,4 +16,7 @@ struct Discovery {
 /// Asks each driver in a worker of its own, so that one that crashes or hangs hides no other.
 [[nodiscard]] Discovery discover_devices();
 
+/// Intel's FPGA emulator where scripts/install-fpga-emulator puts it, or in $CLTUNE_FPGA_EMULATOR.
+[[nodiscard]] Discovery discover_fpga_emulator();
+
 }  // namespace cltune

@@ -21,7 +21,7 @@ constexpr double kLeastPreparationSeconds = 600;
 }  // namespace
 
 struct WorkerPool::Slot {
-  enum class Phase : std::uint8_t { idle, building, waiting, running };
+  enum class Phase : std::uint8_t { idle, building, waiting, loading, running };
 
   std::unique_ptr<WorkerProcess> worker;
   bool has_references = false;
@@ -44,10 +44,18 @@ struct WorkerPool::Slot {
 WorkerPool::WorkerPool(Device device, std::size_t jobs)
     : device_(std::move(device)), jobs_(jobs), device_lock_(device_.hardware), host_lock_("host") {}
 
-WorkerPool::~WorkerPool() = default;
+WorkerPool::~WorkerPool() {
+  try {
+    cancel();
+  } catch (const Error&) {
+    // The workers end with their slots.
+  }
+}
 
-void WorkerPool::load(std::vector<Plan> references, Timeouts timeouts) {
+void WorkerPool::load(std::vector<Plan> references, Timeouts timeouts,
+                      std::string expected_folder) {
   cancel();
+  expected_folder_ = std::move(expected_folder);
   timeouts_ = timeouts;
   references_ = std::move(references);
   best_ms_.reset();
@@ -75,6 +83,10 @@ void WorkerPool::submit(Job job) {
 
 void WorkerPool::cancel() {
   for (auto& slot : slots_) {
+    while (slot->phase == Slot::Phase::loading) {
+      WorkerProcess::wait_for_any({slot->worker.get()}, 100);
+      take_messages(*slot);
+    }
     if (slot->phase != Slot::Phase::idle) *slot = Slot();
   }
   queue_.clear();
@@ -94,16 +106,21 @@ void WorkerPool::start_jobs() {
     std::tie(slot.job, slot.faults) = std::move(queue_.front());
     queue_.pop_front();
 
-    Json message{{"do", slot.job.kind == Job::Kind::trial ? "trial" : "confirm"},
+    Json message{{"job", slot.job.kind},
+                 {"path", slot.job.path},
                  {"candidates", slot.job.candidates},
                  {"allowance_s", slot.job.allowance_s}};
     if (!slot.worker || slot.worker->process().poll()) {
       // A simulator's findings are the reason to use it.
-      slot.worker = std::make_unique<WorkerProcess>(device_.target.runtime == "oclgrind");
+      slot.worker = std::make_unique<WorkerProcess>(device_.target.runtime == "oclgrind",
+                                                    device_.environment);
       slot.has_references = false;
       message["device"] = device_;
     }
-    if (!std::exchange(slot.has_references, true)) message["references"] = references_;
+    if (!std::exchange(slot.has_references, true)) {
+      message["references"] = references_;
+      message["expected_folder"] = expected_folder_;
+    }
     slot.phase = Slot::Phase::building;
     slot.candidate.reset();
     slot.phase_seconds = 0;
@@ -223,7 +240,8 @@ void WorkerPool::arbitrate() {
     slot->set_stopped(host_is_timing && slot.get() != holder_);
   }
   if (starts) {
-    holder_->phase = Slot::Phase::running;
+    holder_->phase =
+        holder_->job.kind == Job::Kind::prebuilt ? Slot::Phase::loading : Slot::Phase::running;
     holder_->worker->channel().send({{"best_ms", json_or_null(best_ms_)}});
   }
 }

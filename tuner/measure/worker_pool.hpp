@@ -32,6 +32,12 @@ struct Job {
     trial,
     /// Time the candidates again, in turns.
     confirm,
+    /// Build and verify one candidate, without timing it.
+    check,
+    /// Write the reference's outputs to the folder `path`, for a device that cannot build it.
+    save_expected,
+    /// Load one candidate from the binary at `path`, then verify and time it.
+    prebuilt,
   };
 
   std::size_t id = 0;
@@ -39,6 +45,7 @@ struct Job {
   std::vector<std::vector<Plan>> candidates;
   /// How long a confirmation may go on once it has enough rounds.
   double allowance_s = 0;
+  std::string path;
 };
 
 struct JobResult {
@@ -62,7 +69,8 @@ class WorkerPool {
   WorkerPool& operator=(const WorkerPool&) = delete;
 
   /// Sets what the next jobs are checked against, and drops any that are pending.
-  void load(std::vector<Plan> references, Timeouts timeouts);
+  /// With `expected_folder`, the reference's outputs are read from there and nothing is built.
+  void load(std::vector<Plan> references, Timeouts timeouts, std::string expected_folder = {});
   /// Lets candidates that are clearly slower than this stop early.
   void note_time(double time_ms);
 
@@ -72,6 +80,7 @@ class WorkerPool {
   void submit(Job job);
   /// Throws DeviceFailure.
   [[nodiscard]] std::vector<JobResult> poll(std::chrono::milliseconds patience);
+  /// Waits for a binary that is being loaded, since an FPGA must not be left half programmed.
   void cancel();
 
  private:
@@ -93,6 +102,7 @@ class WorkerPool {
   DeviceLock host_lock_;
 
   std::vector<Plan> references_;
+  std::string expected_folder_;
   std::optional<double> best_ms_;
   std::vector<std::unique_ptr<Slot>> slots_;
   /// Jobs not yet started, each with the number of times that the machine has failed it.

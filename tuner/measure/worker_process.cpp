@@ -25,7 +25,7 @@ std::string worker_program() {
 
 }  // namespace
 
-WorkerProcess::WorkerProcess(bool show_output) {
+WorkerProcess::WorkerProcess(bool show_output, const std::vector<std::string>& environment) {
   std::array<int, 2> sockets{-1, -1};
   std::array<int, 2> pipe{-1, -1};
   const bool opened = ::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) == 0 &&
@@ -42,7 +42,8 @@ WorkerProcess::WorkerProcess(bool show_output) {
       ChildProcess::Options{.arguments = {worker_program(), std::to_string(::getpid())},
                             .descriptors = {{their_socket.get(), kWorkerDescriptor},
                                             {output, STDOUT_FILENO},
-                                            {output, STDERR_FILENO}}});
+                                            {output, STDERR_FILENO}},
+                            .environment = environment});
 }
 
 void WorkerProcess::read_output() {

@@ -13,7 +13,7 @@ namespace cltune {
 class WorkerProcess {
  public:
   /// What the worker prints is kept for failure messages, or with `show_output` goes to stderr.
-  explicit WorkerProcess(bool show_output);
+  WorkerProcess(bool show_output, const std::vector<std::string>& environment);
 
   [[nodiscard]] Channel& channel() { return *channel_; }
   [[nodiscard]] ChildProcess& process() { return *process_; }

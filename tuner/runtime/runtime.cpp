@@ -117,6 +117,16 @@ BuiltProgram Runtime::build(const Program& program) {
   });
 }
 
+BuiltProgram Runtime::load(const std::string& binary) {
+  return call_opencl([&] {
+    auto built = std::make_shared<BuiltKernels>();
+    built->program = cl::Program(queue_->context, {queue_->device},
+                                 cl::Program::Binaries{{binary.begin(), binary.end()}});
+    built->program.build({queue_->device});
+    return built;
+  });
+}
+
 Execution Runtime::enqueue(const BuiltProgram& program, const std::vector<Launch>& launches,
                            const std::vector<DeviceBuffer>& buffers) {
   return call_opencl([&] {

@@ -59,6 +59,9 @@ class Runtime {
   /// Throws BuildError.
   [[nodiscard]] BuiltProgram build(const Program& program);
 
+  /// From a binary for this device. On an FPGA this programs the chip.
+  [[nodiscard]] BuiltProgram load(const std::string& binary);
+
   /// `buffers` has one entry for each of the plan's. There must be at least one launch.
   Execution enqueue(const BuiltProgram& program, const std::vector<Launch>& launches,
                     const std::vector<DeviceBuffer>& buffers);

@@ -10,7 +10,7 @@
 namespace cltune {
 
 std::vector<std::string> strategy_names() {
-  return {"auto", "exhaustive", "random"};
+  return {"auto", "exhaustive", "random", "two-stage"};
 }
 
 void check_strategy_name(const std::string& name) {
@@ -24,6 +24,7 @@ std::unique_ptr<Strategy> make_strategy(const std::string& name, const SearchSpa
   check_strategy_name(name);
   if (name == "exhaustive") return std::make_unique<ExhaustiveSearch>(space, seed);
   if (name == "random") return std::make_unique<RandomSearch>(space, seed);
+  // Two-stage narrows the space between cases, and searches each as auto does.
   return std::make_unique<LocalSearch>(space, seed);
 }
 

@@ -55,8 +55,8 @@ struct HardwareOf {
   std::vector<MemoryOf<Number>> memories;
   std::vector<PortOf<Number>> ports;
 
-  /// For the whole case, over all copies together: clock cycles without stalls, and the bytes that
-  /// go to and from global memory.
+  /// For the whole case: the clock cycles that pass with every copy at work and none stalling, and
+  /// the bytes that go to and from global memory.
   Number cycles;
   Number traffic_bytes;
 };

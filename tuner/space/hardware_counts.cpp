@@ -100,6 +100,12 @@ Hardware hardware_of(const Space& space, ConfigView config) {
   Hardware hardware{evaluate_counts(*spec, slots, kPipelineKeys), work.arithmetic};
   if (hardware.copies < 1) spec->copies.fail("there is at least one copy");
   if (hardware.cycles <= 0) spec->cycles.fail("the work takes at least one cycle");
+  // Whatever the file says, no design does more than its operators can, or moves less than it must.
+  const double flops_a_cycle =
+      hardware.copies * (2 * hardware.multiply_adds + hardware.multiplies + hardware.adds);
+  if (work.flops && flops_a_cycle > 0) {
+    hardware.cycles = std::max(hardware.cycles, *work.flops / flops_a_cycle);
+  }
   hardware.traffic_bytes = std::max(hardware.traffic_bytes, work.bytes);
   for (const auto& memory : spec->memories) {
     hardware.memories.push_back(evaluate_counts(memory, slots, kMemoryKeys));

@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <csignal>
 #include <cstring>
 #include <thread>
@@ -18,13 +17,17 @@
 namespace cltune {
 namespace {
 
-std::vector<char*> environment_without_mpi() {
-  constexpr std::array<std::string_view, 4> kPrefixes{"OMPI_", "PMI_", "PMIX_", "I_MPI_"};
+/// Ours without MPI's, and with the given entries, which must outlive the result.
+std::vector<char*> child_environment(std::vector<std::string>& entries) {
+  std::vector<std::string_view> dropped{"OMPI_", "PMI_", "PMIX_", "I_MPI_"};
   std::vector<char*> kept;
+  for (std::string& entry : entries) {
+    dropped.push_back(std::string_view(entry).substr(0, entry.find('=') + 1));
+    kept.push_back(entry.data());
+  }
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view variable = *entry;
-    if (std::ranges::none_of(kPrefixes,
-                             [&](auto prefix) { return variable.starts_with(prefix); })) {
+    if (std::ranges::none_of(dropped, [&](auto prefix) { return variable.starts_with(prefix); })) {
       kept.push_back(*entry);
     }
   }
@@ -62,8 +65,9 @@ ChildProcess::ChildProcess(const Options& options) {
   ::posix_spawnattr_init(&attributes);
   ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
 
+  std::vector<std::string> entries = options.environment;
   errno = ::posix_spawnp(&id_, arguments[0], &actions, &attributes, arguments.data(),
-                         environment_without_mpi().data());
+                         child_environment(entries).data());
   const std::string failure = errno != 0 ? last_system_error() : "";
   ::posix_spawnattr_destroy(&attributes);
   ::posix_spawn_file_actions_destroy(&actions);

@@ -30,6 +30,8 @@ class ChildProcess {
     std::vector<std::pair<int, int>> descriptors;
     /// Empty means ours.
     std::filesystem::path folder;
+    /// NAME=VALUE entries that replace or add to ours.
+    std::vector<std::string> environment;
   };
 
   /// The child reads no input and does not inherit an MPI launcher's variables.

@@ -58,6 +58,10 @@ Application choose_application(const Problem& problem, const std::vector<Device>
   std::vector<DeviceOffer> offers;
   std::string refusal = "there is no device";
   for (const Device& device : devices) {
+    if (!device.target.has_compiler) {
+      refusal = device.target.name + " cannot build from source, and \"run\" loads no bitstream";
+      continue;
+    }
     Space space(problem, the_case, device.target);
     if (const auto reason = reason_to_refuse(space, 1)) {
       refusal = *reason;

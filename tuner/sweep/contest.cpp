@@ -23,15 +23,11 @@ void add_once(std::vector<Config>& configs, const Config& config) {
 }
 
 std::vector<Config> leaders_of(const Contest& contest, const Notebook& notebook) {
-  std::multimap<double, const Config*> ranking;
-  for (const auto& [config, trial] : notebook.trials()) {
-    const auto time_ms = trial.outcome.time_ms();
-    if (time_ms && contest.eligible.find(config)) ranking.emplace(*time_ms, &config);
-  }
+  const std::multimap<double, Config> ranking = notebook.ranking(contest.eligible);
   std::vector<Config> leaders;
   for (const auto& [time_ms, config] : ranking) {
     if (leaders.size() == kMostLeaders || time_ms > kLeaderRatio * ranking.begin()->first) break;
-    leaders.push_back(*config);
+    leaders.push_back(config);
   }
   for (const std::optional<Config>& other : {contest.holder, contest.baseline}) {
     if (works(notebook, other) && contest.eligible.find(*other)) add_once(leaders, *other);

@@ -17,12 +17,15 @@ namespace {
 constexpr std::size_t kDefaultTrialsOnHost = 40;
 constexpr std::size_t kDefaultTrialsElsewhere = 160;
 
-void count_statuses(const Notebook& notebook, const ConfigList& eligible, Counts& counts) {
-  for (const auto& [config, trial] : notebook.trials()) {
-    if (!eligible.find(config)) continue;
-    const Status status = trial.outcome.status;
-    ++counts.by_status[name_of(status == Status::machine_fault ? Status::crashed : status)];
+/// The configs that came within reach of the fastest.
+std::vector<Config> fast_configs(const Notebook& notebook, const ConfigList& eligible) {
+  constexpr double kReach = 1.5;
+  const std::multimap<double, Config> ranking = notebook.ranking(eligible);
+  std::vector<Config> fast;
+  for (const auto& [time_ms, config] : ranking) {
+    if (time_ms <= kReach * ranking.begin()->first) fast.push_back(config);
   }
+  return fast;
 }
 
 }  // namespace
@@ -50,23 +53,16 @@ std::vector<Config> DeviceTuner::choose_starts(const Space& space,
   return starts;
 }
 
-bool DeviceTuner::deserves_retry(const Outcome& outcome) const {
-  if (outcome.status == Status::ok) return false;
-  return options_.retry_failed ||
-         outcome.find("build", "limit_s").value_or(timeouts_.build_s) < timeouts_.build_s ||
-         outcome.find("run", "limit_s").value_or(timeouts_.run_s) < timeouts_.run_s;
-}
-
 SearchPlan DeviceTuner::plan_search(const SearchSpace& search, Notebook& notebook,
                                     const std::optional<Config>& baseline) const {
   SearchPlan plan;
   if (baseline && notebook.find(*baseline) == nullptr) plan.first.push_back(*baseline);
-  for (const auto& [config, trial] : notebook.trials()) {
-    if ((config == baseline || search.configs.find(config)) && deserves_retry(trial.outcome)) {
-      plan.first.push_back(config);
-    }
+  const auto matters = [&](const Config& config) {
+    return config == baseline || search.configs.find(config);
+  };
+  for (const Config& config : notebook.forget_failures(options_.retry_failed, timeouts_, matters)) {
+    plan.first.push_back(config);
   }
-  for (const Config& config : plan.first) notebook.forget(config);
   const bool is_unbounded = options_.time_budget_s || options_.strategy == "exhaustive";
   const std::size_t usual = on_host_ ? kDefaultTrialsOnHost : kDefaultTrialsElsewhere;
   plan.budget = std::min(search.configs.size(),
@@ -95,6 +91,8 @@ void DeviceTuner::tune(const Space& space, SweepReport& report) {
   const Limits limits = probe_.confirm_limits(pruning.most);
   if (!pruning.removed.empty()) pruning = prune_by_limits(space, configs, limits);
 
+  two_stage_.narrow(space, pruning);
+
   Notebook notebook(store_, planner, options_.fresh);
   Counts counts{.space = configs.size(), .pruned_by_reason = pruning.removed};
   const std::string subject =
@@ -114,13 +112,10 @@ void DeviceTuner::tune(const Space& space, SweepReport& report) {
   const SearchPlan plan = plan_search(search, notebook, contest.baseline);
   if (!options_.time_budget_s) pacer_.plan_trials(plan.budget);
   LocalEvaluator evaluator(pool_, planner, timeouts_);
-  for (const auto& [config, trial] : notebook.trials()) {
-    const auto time_ms = trial.outcome.time_ms();
-    if (time_ms && search.configs.find(config)) pool_.note_time(*time_ms);
-  }
+  for (const auto& [time_ms, config] : notebook.ranking(search.configs)) pool_.note_time(time_ms);
   run_search(search, plan, *make_strategy(options_.strategy, search, options_.seed), evaluator,
              notebook, pacer_, counts);
-  count_statuses(notebook, search.configs, counts);
+  counts.by_status = notebook.count_statuses(search.configs);
 
   const std::optional<Result> held = store_.confirmed_winner(notebook.study());
   if (held) contest.holder = current_config(planner, held->winner->config, held->winner->plan_key);
@@ -137,6 +132,8 @@ void DeviceTuner::tune(const Space& space, SweepReport& report) {
   }
   if (result.winner) {
     last_winner_ = result.winner->config;
+    if (options_.strategy == "two-stage")
+      two_stage_.learn(space, fast_configs(notebook, search.configs));
   } else {
     report.failures.push_back(fmt::format("no config of {} works on {}\n{}", subject,
                                           space.target().name,

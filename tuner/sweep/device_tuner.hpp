@@ -3,6 +3,7 @@
 #include "tuner/search/strategy.hpp"
 #include "tuner/sweep/device_probe.hpp"
 #include "tuner/sweep/search_loop.hpp"
+#include "tuner/sweep/two_stage.hpp"
 
 namespace cltune {
 
@@ -19,7 +20,6 @@ class DeviceTuner {
                                                   const SearchSpace& search) const;
   [[nodiscard]] SearchPlan plan_search(const SearchSpace& search, Notebook& notebook,
                                        const std::optional<Config>& baseline) const;
-  [[nodiscard]] bool deserves_retry(const Outcome& outcome) const;
   [[nodiscard]] std::optional<Config> working_baseline(const Space& space, Limits limits,
                                                        std::optional<Config> baseline,
                                                        Evaluator& evaluator, Notebook& notebook);
@@ -33,6 +33,7 @@ class DeviceTuner {
   DeviceProbe probe_;
   /// What won the last case, which is likely to do well in the next.
   std::optional<NamedValues> last_winner_;
+  TwoStage two_stage_;
 };
 
 }  // namespace cltune

@@ -21,12 +21,66 @@ const Trial* Notebook::find(const Config& config) const {
   return found != trials_.end() ? &found->second : nullptr;
 }
 
+std::multimap<double, Config> Notebook::ranking(const ConfigList& among) const {
+  std::multimap<double, Config> ranked;
+  for (const auto& [config, trial] : trials_) {
+    const auto time_ms = trial.outcome.time_ms();
+    if (time_ms && among.find(config)) ranked.emplace(*time_ms, config);
+  }
+  return ranked;
+}
+
+std::map<std::string, std::size_t> Notebook::count_statuses(const ConfigList& among) const {
+  std::map<std::string, std::size_t> counts;
+  for (const auto& [config, trial] : trials_) {
+    if (!among.find(config)) continue;
+    const Status status = trial.outcome.status;
+    ++counts[name_of(status == Status::machine_fault ? Status::crashed : status)];
+  }
+  return counts;
+}
+
 void Notebook::record(const Config& config, Outcome outcome) {
-  Trial trial{.config = values_of(planner_.space().axes(), config),
-              .plan_key = plan_key(planner_, config),
-              .outcome = std::move(outcome)};
-  if (trial.outcome.status != Status::machine_fault) trial.id = store_.add_trial(study_, trial);
-  trials_[config] = std::move(trial);
+  record_all({{config, std::move(outcome)}});
+}
+
+void Notebook::record_all(const std::vector<Evaluation>& evaluations) {
+  std::vector<Trial> stored;
+  std::vector<Trial*> kept;
+  for (const auto& [config, outcome] : evaluations) {
+    Trial& trial = trials_[config] = {.config = values_of(planner_.space().axes(), config),
+                                      .plan_key = plan_key(planner_, config),
+                                      .outcome = outcome};
+    if (outcome.status == Status::machine_fault) continue;
+    stored.push_back(trial);
+    kept.push_back(&trial);
+  }
+  const std::vector<std::int64_t> ids = store_.add_trials(study_, stored);
+  for (std::size_t i = 0; i < ids.size(); ++i) kept[i]->id = ids[i];
+}
+
+void Notebook::amend(const Config& config, Outcome outcome) {
+  if (const Trial* earlier = find(config)) {
+    const std::vector<Observation>& known = earlier->outcome.observations;
+    outcome.observations.insert(outcome.observations.begin(), known.begin(), known.end());
+  }
+  record(config, std::move(outcome));
+}
+
+std::vector<Config> Notebook::forget_failures(bool retry_all, const Timeouts& timeouts,
+                                              const std::function<bool(const Config&)>& wanted) {
+  std::vector<Config> forgotten;
+  for (const auto& [config, trial] : trials_) {
+    const Outcome& outcome = trial.outcome;
+    const bool has_more_time =
+        outcome.find("build", "limit_s").value_or(timeouts.build_s) < timeouts.build_s ||
+        outcome.find("run", "limit_s").value_or(timeouts.run_s) < timeouts.run_s;
+    if (outcome.status != Status::ok && (retry_all || has_more_time) && wanted(config)) {
+      forgotten.push_back(config);
+    }
+  }
+  for (const Config& config : forgotten) trials_.erase(config);
+  return forgotten;
 }
 
 }  // namespace cltune

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <map>
 
 #include "results/store.hpp"
+#include "tuner/measure/evaluator.hpp"
+#include "tuner/measure/worker_pool.hpp"
 
 namespace cltune {
 
@@ -17,10 +20,21 @@ class Notebook {
   /// Null if the config has no trial.
   [[nodiscard]] const Trial* find(const Config& config) const;
 
+  /// Those of `among` that have a time, the fastest first.
+  [[nodiscard]] std::multimap<double, Config> ranking(const ConfigList& among) const;
+  /// By the status's name; a fault of the machine counts as a crash.
+  [[nodiscard]] std::map<std::string, std::size_t> count_statuses(const ConfigList& among) const;
+
   /// Commits the outcome, unless the machine was at fault.
   void record(const Config& config, Outcome outcome);
-  /// Lets the config be tried again. What is stored stays.
-  void forget(const Config& config) { trials_.erase(config); }
+  void record_all(const std::vector<Evaluation>& evaluations);
+  /// Records what a further stage found, on top of the config's earlier observations.
+  void amend(const Config& config, Outcome outcome);
+
+  /// Drops the failures that `wanted` accepts and that deserve another try: all with `retry_all`,
+  /// else those that timed out under a shorter limit. What is stored stays.
+  std::vector<Config> forget_failures(bool retry_all, const Timeouts& timeouts,
+                                      const std::function<bool(const Config&)>& wanted);
 
  private:
   Store& store_;

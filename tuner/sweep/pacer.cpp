@@ -25,6 +25,16 @@ void Pacer::start_case(const Space& space) {
   }
 }
 
+void Pacer::start_step(const std::string& subject) {
+  progress_ = {.subject = subject};
+  trials_run_ = 0;
+  probing_s_ = elapsed_s();
+}
+
+bool Pacer::is_sweep_time_up() const {
+  return options_.time_budget_s && elapsed_s() > *options_.time_budget_s;
+}
+
 void Pacer::plan_trials(std::optional<std::size_t> planned) {
   progress_.trials_planned = planned;
 }
@@ -43,9 +53,10 @@ void Pacer::estimate_remainder() {
   }
   const auto planned =
       static_cast<double>(std::max<std::size_t>(1, progress_.trials_planned.value_or(1)));
-  const double cases_done = static_cast<double>(progress_.case_number - 1) +
-                            std::min(1.0, static_cast<double>(progress_.trials_done) / planned);
-  const auto cases = static_cast<double>(progress_.case_count);
+  const double cases_done =
+      static_cast<double>(std::max<std::size_t>(progress_.case_number, 1) - 1) +
+      std::min(1.0, static_cast<double>(progress_.trials_done) / planned);
+  const auto cases = static_cast<double>(std::max<std::size_t>(progress_.case_count, 1));
   progress_.fraction_done = cases_done / cases;
   constexpr std::size_t kTrialsForAGuess = 4;
   if (trials_run_ >= kTrialsForAGuess && progress_.trials_planned) {

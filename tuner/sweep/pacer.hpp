@@ -15,6 +15,8 @@ class Pacer {
   Pacer(const SweepOptions& options, SweepObserver& observer, std::size_t case_count);
 
   void start_case(const Space& space);
+  /// Starts work that spans the cases, and so has no case number.
+  void start_step(const std::string& subject);
   /// How many trials the case will have in the end, if that is known.
   void plan_trials(std::optional<std::size_t> planned);
   void count_trial(std::optional<double> time_ms, bool reused = false);
@@ -23,6 +25,9 @@ class Pacer {
   void tick(const std::string& activity);
   void note(const std::string& text) { observer_.on_note(text); }
 
+  [[nodiscard]] bool approves(const std::string& plan) { return observer_.approves(plan); }
+
+  [[nodiscard]] bool is_sweep_time_up() const;
   /// Whether the case has used the part of its time that is for searching.
   [[nodiscard]] bool is_search_time_up() const;
   [[nodiscard]] double confirmation_allowance_s() const;

@@ -62,6 +62,11 @@ void check_options(const Problem& problem, const SweepOptions& options) {
 SweepReport sweep(const Problem& problem, const std::vector<Device>& devices,
                   const SweepOptions& options, Store& store, SweepObserver& observer) {
   check_options(problem, options);
+  for (const Device& device : devices) {
+    if (device.target.type != "fpga") continue;
+    throw InputError("{} is an FPGA or its emulator, which sweep_fpga() tunes for",
+                     device.target.name);
+  }
   const auto spaces = admit_cases(problem, devices, options.settings, observer);
   std::size_t case_count = 0;
   for (const std::vector<Space>& cases : spaces) case_count += cases.size();

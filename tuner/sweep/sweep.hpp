@@ -34,7 +34,7 @@ struct SweepOptions {
 struct Progress {
   /// "5x5 fp32 1920x1080 zero on NVIDIA H100".
   std::string subject;
-  /// "probing", "searching" or "confirming".
+  /// "probing", "searching", "confirming", or a stage of the FPGA flow.
   std::string activity;
   std::size_t case_number = 0;
   std::size_t case_count = 0;
@@ -53,6 +53,8 @@ class SweepObserver {
   virtual ~SweepObserver() = default;
   virtual void on_note(const std::string& /*text*/) {}
   virtual void on_progress(const Progress& /*progress*/) {}
+  /// Asks before work that takes hours, which `plan` describes.
+  virtual bool approves(const std::string& /*plan*/) { return false; }
 };
 
 struct SweepReport {

@@ -7,6 +7,7 @@
 
 #include "tuner/measure/memory_budget.hpp"
 #include "tuner/measure/statistics.hpp"
+#include "tuner/support/files.hpp"
 #include "tuner/worker/test_data.hpp"
 
 namespace cltune {
@@ -47,12 +48,35 @@ Fixture::Fixture(Runtime& runtime, Harness& harness, Plan reference)
   }
 }
 
-void Fixture::compute_expected_outputs(const BuiltProgram& reference_program) {
+void Fixture::upload_inputs() {
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
     if (reference_.buffers[i].role == BufferRole::scratch) continue;
     buffers_[i].truth = runtime_.allocate(reference_.buffers[i].bytes());
     runtime_.write(buffers_[i].truth, std::exchange(buffers_[i].initial, {}).bytes);
   }
+}
+
+void Fixture::save_expected_outputs(const std::string& prefix) {
+  for (std::size_t i = 0; i < buffers_.size(); ++i) {
+    if (reference_.buffers[i].role != BufferRole::output) continue;
+    std::string bytes(buffers_[i].truth.bytes, '\0');
+    runtime_.read(buffers_[i].truth, 0, std::as_writable_bytes(std::span(bytes)));
+    write_file(prefix + std::to_string(i), bytes);
+  }
+}
+
+void Fixture::load_expected_outputs(const std::string& prefix) {
+  upload_inputs();
+  for (std::size_t i = 0; i < buffers_.size(); ++i) {
+    if (reference_.buffers[i].role != BufferRole::output) continue;
+    const std::string bytes = read_file(prefix + std::to_string(i));
+    runtime_.write(buffers_[i].truth, std::as_bytes(std::span(bytes)));
+  }
+  has_expected_outputs_ = true;
+}
+
+void Fixture::compute_expected_outputs(const BuiltProgram& reference_program) {
+  upload_inputs();
   if (reference_.launches.empty()) throw Error("it launches nothing");
   runtime_.enqueue(reference_program, reference_.launches, reset(reference_)).wait();
   for (std::size_t i = 0; i < buffers_.size(); ++i) {

@@ -21,6 +21,10 @@ class Fixture {
   /// Runs the reference. Throws Error if it misbehaves.
   void compute_expected_outputs(const BuiltProgram& reference_program);
 
+  /// Hands the expected outputs to a worker on another device, as files that start with `prefix`.
+  void save_expected_outputs(const std::string& prefix);
+  void load_expected_outputs(const std::string& prefix);
+
   /// The buffers for the plan to run on, with scratch buffers of the sizes that it needs.
   [[nodiscard]] std::vector<DeviceBuffer> buffers_for(const Plan& plan);
   /// The same, with the inputs restored and everything else poisoned.
@@ -41,6 +45,7 @@ class Fixture {
     Array initial;
   };
 
+  void upload_inputs();
   [[nodiscard]] std::optional<std::string> find_broken_guard();
   [[nodiscard]] std::string describe(std::size_t index, const Mismatch& mismatch);
   [[nodiscard]] Array read_element(const DeviceBuffer& buffer, ElementType type, std::size_t index);

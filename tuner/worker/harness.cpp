@@ -1,8 +1,11 @@
 #include "tuner/worker/harness.hpp"
 
 #include <array>
+#include <cmath>
+#include <cstring>
 
 #include "tuner/measure/memory_budget.hpp"
+#include "tuner/support/array.hpp"
 #include "tuner/support/embedded.hpp"
 
 namespace cltune {
@@ -45,6 +48,7 @@ std::optional<Mismatch> Harness::compare(const BufferPlan& buffer, const DeviceB
                                          const DeviceBuffer& expected) {
   const std::size_t count = buffer.count();
   if (count == 0) return std::nullopt;
+  if (programs_.empty()) return compare_on_host(buffer, got, expected);
   const std::size_t run = runtime_.target().type == "cpu" ? 1024 : 1;
   const std::size_t group = harness_group(runtime_.target());
   const Launch launch{"compare",
@@ -63,9 +67,31 @@ std::optional<Mismatch> Harness::compare(const BufferPlan& buffer, const DeviceB
   return Mismatch{verdict[0], verdict[1]};
 }
 
+std::optional<Mismatch> Harness::compare_on_host(const BufferPlan& buffer, const DeviceBuffer& got,
+                                                 const DeviceBuffer& expected) {
+  Array results = Array::zeros(buffer.type, buffer.shape);
+  Array truths = results;
+  runtime_.read(got, 0, results.bytes);
+  runtime_.read(expected, 0, truths.bytes);
+  Mismatch mismatch;
+  const std::size_t size = size_of(buffer.type);
+  for (std::size_t i = 0; i < results.count(); ++i) {
+    if (std::memcmp(&results.bytes[i * size], &truths.bytes[i * size], size) == 0) continue;
+    const double result = results.get(i);
+    const double truth = truths.get(i);
+    const double allowed = buffer.absolute_tolerance + buffer.relative_tolerance * std::abs(truth);
+    // Long integers that differ may be the same double.
+    const bool may_differ = is_floating(buffer.type) || allowed > 0;
+    const bool agree = (std::isnan(result) && std::isnan(truth)) ||
+                       (may_differ && std::isfinite(truth) && std::abs(result - truth) <= allowed);
+    if (!agree && mismatch.count++ == 0) mismatch.first = i;
+  }
+  return mismatch.count > 0 ? std::optional(mismatch) : std::nullopt;
+}
+
 std::optional<Execution> Harness::evict_caches() {
   const std::size_t bytes = eviction_bytes(runtime_.target());
-  if (bytes == 0) return std::nullopt;
+  if (bytes == 0 || programs_.empty()) return std::nullopt;
   if (!eviction_.memory) {
     eviction_ = runtime_.allocate(bytes);
     // Untouched pages would all be the system's one page of zeros.

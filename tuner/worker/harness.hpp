@@ -12,7 +12,9 @@ struct Mismatch {
   std::size_t first = 0;
 };
 
-/// The tuner's own kernels, which save candidates' results the trip to the host.
+/// The tuner's own kernels, which save candidates' results the trip to the host. Until prepare()
+/// has built them, as on an FPGA it never does, results are compared on the host and nothing is
+/// evicted.
 class Harness {
  public:
   explicit Harness(Runtime& runtime);
@@ -28,6 +30,10 @@ class Harness {
   std::optional<Execution> evict_caches();
 
  private:
+  [[nodiscard]] std::optional<Mismatch> compare_on_host(const BufferPlan& buffer,
+                                                        const DeviceBuffer& got,
+                                                        const DeviceBuffer& expected);
+
   Runtime& runtime_;
   std::map<ElementType, BuiltProgram> programs_;
   DeviceBuffer verdict_;

@@ -9,6 +9,7 @@
 #include <csignal>
 #include <cstdio>
 
+#include "tuner/measure/worker_pool.hpp"
 #include "tuner/support/files.hpp"
 #include "tuner/support/json.hpp"
 #include "tuner/support/text.hpp"
@@ -53,7 +54,7 @@ class Worker {
   [[noreturn]] void serve() {
     while (true) {
       const Json job = link_.receive();
-      if (job.at("do") == "list") {
+      if (job.contains("library")) {
         link_.send_result(list_devices(job.at("library")), true);
         continue;
       }
@@ -62,7 +63,11 @@ class Worker {
       // A wrong kernel may have written anywhere, the expected outputs included.
       const bool fit = outcome.status == Status::ok || outcome.status == Status::build_failed ||
                        (outcome.status == Status::launch_failed && rig_ && rig_->is_healthy());
-      link_.send_result({{"outcome", outcome}, {"samples_ms", samples_ms}}, fit);
+      // FPGA runtimes program the chip at once only for a process's first binary; for a later one
+      // they wait for its launch, which has a time-out.
+      const bool is_spent = job.at("job") == Job::Kind::prebuilt;
+      if (is_spent && fit) rig_.reset();
+      link_.send_result({{"outcome", outcome}, {"samples_ms", samples_ms}}, fit && !is_spent);
     }
   }
 
@@ -74,10 +79,23 @@ class Worker {
       load_only_driver(device.library);
       rig_ = std::make_unique<TestRig>(device, link_);
     }
-    if (job.contains("references")) rig_->load(job.at("references"));
+    if (job.contains("references")) rig_->load(job.at("references"), job.at("expected_folder"));
     const std::vector<TestRig::Candidate> candidates = job.at("candidates");
-    if (job.at("do") == "trial") return rig_->trial(candidates.front());
-    return rig_->confirm(candidates, job.at("allowance_s"), samples_ms);
+    switch (job.at("job").get<Job::Kind>()) {
+      case Job::Kind::trial:
+        return rig_->trial(candidates.front());
+      case Job::Kind::confirm:
+        return rig_->confirm(candidates, job.at("allowance_s"), samples_ms);
+      case Job::Kind::prebuilt:
+        return rig_->prebuilt_trial(candidates.front(), job.at("path"));
+      case Job::Kind::check:
+        rig_->check(candidates.front());
+        break;
+      case Job::Kind::save_expected:
+        rig_->save_expected(job.at("path"));
+        break;
+    }
+    return {};
   }
 
   Outcome attempt(const Json& job, std::vector<std::vector<double>>& samples_ms) {

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "tuner/measure/statistics.hpp"
+#include "tuner/support/files.hpp"
 
 namespace cltune {
 namespace {
@@ -13,6 +14,10 @@ constexpr std::size_t kMostKeptPrograms = 24;
 constexpr double kContenderRatio = 1.3;
 constexpr std::size_t kLeastRounds = 7;
 constexpr std::size_t kMostRounds = 41;
+
+std::string expected_prefix(const std::string& folder, std::size_t fixture) {
+  return fmt::format("{}/{}-", folder, fixture);
+}
 
 double seconds_since(std::chrono::steady_clock::time_point start) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
@@ -36,12 +41,14 @@ TestRig::TestRig(const Device& device, TunerLink& link)
       harness_(runtime_),
       stopwatch_(runtime_, harness_) {}
 
-void TestRig::load(const std::vector<Plan>& references) {
+void TestRig::load(const std::vector<Plan>& references, const std::string& expected_folder) {
   link_.report_building();
   fixtures_.clear();
   kept_programs_.clear();
+  for (const Plan& reference : references) fixtures_.emplace_back(runtime_, harness_, reference);
+  expected_folder_ = expected_folder;
+  if (!expected_folder.empty()) return;
   for (const Plan& reference : references) {
-    fixtures_.emplace_back(runtime_, harness_, reference);
     for (const BufferPlan& buffer : reference.buffers) {
       if (buffer.role != BufferRole::scratch) harness_.prepare(buffer.type, on_host_);
     }
@@ -57,6 +64,14 @@ void TestRig::compute_expected_outputs() {
     link_.work_on(std::nullopt);
     link_.report_running();
     fixture.compute_expected_outputs(reference_program_);
+  }
+}
+
+void TestRig::save_expected(const std::string& folder) {
+  if (!on_host_) link_.wait_for_device();
+  compute_expected_outputs();
+  for (std::size_t i = 0; i < fixtures_.size(); ++i) {
+    fixtures_[i].save_expected_outputs(expected_prefix(folder, i));
   }
 }
 
@@ -101,6 +116,41 @@ double TestRig::time_ms(const BuiltProgram& program, const Plan& plan,
                         const std::vector<DeviceBuffer>& buffers) {
   link_.report_running();
   return stopwatch_.time_ms([&] { return runtime_.enqueue(program, plan.launches, buffers); });
+}
+
+void TestRig::check(const Candidate& candidate) {
+  link_.work_on(0);
+  const BuiltProgram program = prepare(candidate);
+  if (on_host_) return;
+  link_.wait_for_device();
+  compute_expected_outputs();
+  link_.work_on(0);
+  verify(program, candidate);
+}
+
+Outcome TestRig::prebuilt_trial(const Candidate& candidate, const std::string& binary_path) {
+  const std::string binary = read_file(binary_path);
+  link_.work_on(0);
+  link_.wait_for_device();
+  BuiltProgram program;
+  link_.without_interruption([&] { program = runtime_.load(binary); });
+  link_.report_running();
+  for (std::size_t i = 0; i < fixtures_.size(); ++i) {
+    fixtures_[i].load_expected_outputs(expected_prefix(expected_folder_, i));
+  }
+  verify(program, candidate);
+  // Taking turns with other designs would program the chip for each run, so all runs are here.
+  const std::vector<DeviceBuffer> buffers = fixtures_.front().buffers_for(candidate.front());
+  const auto start = std::chrono::steady_clock::now();
+  std::vector<double> samples_ms;
+  while (samples_ms.size() < (seconds_since(start) < 1 ? kMostRounds : kLeastRounds)) {
+    samples_ms.push_back(time_ms(program, candidate.front(), buffers));
+  }
+  const Interval interval = median_interval(samples_ms);
+  return {.observations = {{"run", "time_ms", median(samples_ms)},
+                           {"run", "time_low_ms", interval.low},
+                           {"run", "time_high_ms", interval.high},
+                           {"run", "transfer_ms", fixtures_.front().time_transfers_ms()}}};
 }
 
 Outcome TestRig::trial(const Candidate& candidate) {

@@ -24,7 +24,13 @@ class TestRig {
 
   TestRig(const Device& device, TunerLink& link);
 
-  void load(const std::vector<Plan>& references);
+  /// With `expected_folder`, takes the outputs that save_expected() left there, and builds nothing.
+  void load(const std::vector<Plan>& references, const std::string& expected_folder);
+  void save_expected(const std::string& folder);
+
+  /// Throws WrongResult.
+  void check(const Candidate& candidate);
+  [[nodiscard]] Outcome prebuilt_trial(const Candidate& candidate, const std::string& binary_path);
 
   [[nodiscard]] Outcome trial(const Candidate& candidate);
 
@@ -53,6 +59,7 @@ class TestRig {
   /// The case itself, then the exact checks.
   std::deque<Fixture> fixtures_;
   BuiltProgram reference_program_;
+  std::string expected_folder_;
   /// Programs that a confirmation is likely to ask for again.
   std::vector<std::pair<Program, BuiltProgram>> kept_programs_;
 };

@@ -1,5 +1,8 @@
 #include "tuner/worker/tuner_link.hpp"
 
+#include <sys/prctl.h>
+
+#include <csignal>
 #include <cstdlib>
 
 #include "tuner/support/json.hpp"
@@ -38,6 +41,14 @@ void TunerLink::report_running() {
   report("running");
   running_.emplace(candidate_);
   running_since_ = now;
+}
+
+void TunerLink::without_interruption(const std::function<void()>& action) {
+  const pid_t tuner = ::getppid();
+  ::prctl(PR_SET_PDEATHSIG, 0);
+  action();
+  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (::getppid() != tuner) std::_Exit(0);
 }
 
 std::optional<double> TunerLink::wait_for_device() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <optional>
 
 #include "tuner/measure/channel.hpp"
@@ -21,6 +22,9 @@ class TunerLink {
   void work_on(std::optional<std::size_t> candidate) { candidate_ = candidate; }
   void report_building();
   void report_running();
+
+  /// Runs the action to its end even if the tuner dies.
+  static void without_interruption(const std::function<void()>& action);
 
   /// Returns once this worker alone may use the device, with the best time so far. The right
   /// lasts until the result is sent.

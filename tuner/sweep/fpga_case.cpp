@@ -1,0 +1,239 @@
+#include "tuner/sweep/fpga_case.hpp"
+
+#include <algorithm>
+#include <sstream>
+
+#include "tuner/estimate/fpga_model.hpp"
+#include "tuner/search/strategy.hpp"
+#include "tuner/space/enumerate.hpp"
+#include "tuner/support/error.hpp"
+#include "tuner/sweep/fpga_records.hpp"
+
+namespace cltune {
+namespace {
+
+/// Marks a failure for want of room or time on the chip, followed by the resource at fault.
+constexpr std::string_view kTooLarge = "too_large_in_";
+
+std::string stage_name(CompileStage stage) {
+  return stage == CompileStage::full ? "compile" : "estimate";
+}
+
+}  // namespace
+
+FpgaCase::FpgaCase(Space space, const FpgaSetup& setup, const SweepOptions& options,
+                   Timeouts timeouts, Store& store)
+    : space_(std::move(space)),
+      setup_(setup),
+      options_(options),
+      timeouts_(timeouts),
+      store_(store),
+      planner_(space_),
+      notebook_(store, planner_, options.fresh),
+      configs_(list_configs(space_, Narrowing(space_, {}))),
+      eligible_(list_configs(space_, Narrowing(space_, options.settings))),
+      designs_(model_designs(space_, configs_, setup.board)) {
+  notebook_.forget_failures(options.retry_failed, timeouts, [&](const Config& config) {
+    return eligible_.find(config).has_value();
+  });
+  refresh();
+}
+
+const Design& FpgaCase::design(const Config& config) const {
+  return designs_[configs_.find(config).value()];
+}
+
+void FpgaCase::refresh() {
+  const FpgaCorrection correction = learn_correction(store_, setup_.board, space_.problem());
+  for (Design& design : designs_) {
+    if (const Trial* trial = notebook_.find(design.config)) {
+      read_evidence(trial->outcome, design.record);
+    }
+    predict(design, setup_.board, correction);
+    if (design.pruned_by.empty() && second_stage_ && !second_stage_->find(design.config)) {
+      design.pruned_by = kPrunedByFirstStage;
+    }
+  }
+  prune_larger_than_failures();
+}
+
+void FpgaCase::prune_larger_than_failures() {
+  // A design that is only just smaller would cost hours to fail in the same way.
+  constexpr double kAsLarge = 0.97;
+  for (const auto& [config, trial] : notebook_.trials()) {
+    if (trial.outcome.status == Status::ok) continue;
+    for (const auto& [name, member] : kFpgaResources) {
+      const std::string metric = fmt::format("{}{}", kTooLarge, name);
+      if (!trial.outcome.find("compile", metric) && !trial.outcome.find("estimate", metric))
+        continue;
+      const double shell = (setup_.board.shell.*member).value_or(0);
+      const double failed = (design(config).record.modelled.*member).value() - shell;
+      for (Design& other : designs_) {
+        if (other.pruned_by.empty() && !other.record.actual.logic &&
+            (other.record.modelled.*member).value() - shell >= kAsLarge * failed) {
+          other.pruned_by = "a smaller design's failure";
+        }
+      }
+    }
+  }
+}
+
+void FpgaCase::narrow(const TwoStage& two_stage) {
+  Pruning pruning{.survivors = ConfigList(space_.axes().size())};
+  for (const Design& design : designs_) {
+    if (design.pruned_by.empty() && eligible_.find(design.config)) {
+      pruning.survivors.push_back(design.config);
+    }
+  }
+  two_stage.narrow(space_, pruning);
+  if (pruning.removed.empty()) return;
+  second_stage_ = std::move(pruning.survivors);
+  refresh();
+}
+
+std::vector<const Design*> FpgaCase::contenders() const {
+  std::vector<const Design*> ranked;
+  for (const Design& design : designs_) {
+    if (design.pruned_by.empty() && eligible_.find(design.config) && !has_failed(design.config)) {
+      ranked.push_back(&design);
+    }
+  }
+  std::ranges::sort(
+      ranked, [](const Design* left, const Design* right) { return is_better(*left, *right); });
+  return ranked;
+}
+
+bool FpgaCase::has_failed(const Config& config) const {
+  const Trial* trial = notebook_.find(config);
+  return trial != nullptr && trial->outcome.status != Status::ok;
+}
+
+bool FpgaCase::has_reached(const Config& config, std::string_view stage) const {
+  const Trial* trial = notebook_.find(config);
+  return trial != nullptr && has_stage(trial->outcome, stage);
+}
+
+std::vector<const Design*> FpgaCase::contenders_past(std::string_view stage) const {
+  std::vector<const Design*> ranked = contenders();
+  std::erase_if(ranked, [&](const Design* design) { return !has_reached(design->config, stage); });
+  return ranked;
+}
+
+std::size_t FpgaCase::count_of_stage(std::string_view stage) const {
+  return std::ranges::count_if(notebook_.trials(), [&](const auto& entry) {
+    return eligible_.find(entry.first) && has_stage(entry.second.outcome, stage);
+  });
+}
+
+std::vector<Config> FpgaCase::propose(std::string_view stage, std::size_t count) const {
+  std::vector<Config> ranked;
+  for (const Design* design : contenders()) {
+    if (!has_reached(design->config, stage)) ranked.push_back(design->config);
+  }
+  if (options_.strategy == "auto" || options_.strategy == "two-stage") {
+    ranked.resize(std::min(count, ranked.size()));
+    return ranked;
+  }
+  SearchSpace search{space_.axes(), ConfigList(space_.axes().size())};
+  std::ranges::sort(ranked);
+  for (const Config& config : ranked) search.configs.push_back(config);
+  return make_strategy(options_.strategy, search, options_.seed)->ask(count);
+}
+
+void FpgaCase::open_trials(const std::vector<Config>& configs) {
+  std::vector<Evaluation> modelled;
+  for (const Config& config : configs) {
+    if (notebook_.find(config) != nullptr) continue;
+    tried_.insert(config);
+    modelled.push_back({config,
+                        {.observations = observations_of(design(config).record.modelled, "model",
+                                                         Source::modelled)}});
+  }
+  if (!modelled.empty()) notebook_.record_all(modelled);
+}
+
+void FpgaCase::record(const Config& config, Outcome outcome) {
+  if (outcome.status == Status::machine_fault) throw DeviceFailure(outcome.message);
+  open_trials({config});
+  tried_.insert(config);
+  notebook_.amend(config, std::move(outcome));
+}
+
+void FpgaCase::record(const Config& config, CompileStage stage, const CompileResult& result) {
+  const std::string name = stage_name(stage);
+  Outcome outcome{Status::build_failed, result.message, {{name, "time_s", result.seconds}}};
+  std::vector<Observation>& observations = outcome.observations;
+  if (result.worked()) {
+    outcome.status = Status::ok;
+    std::ranges::copy(observations_of(result.figures, name, Source::compiler),
+                      std::back_inserter(observations));
+    if (stage == CompileStage::full && result.figures.fmax_mhz) {
+      const ModelledTime time =
+          model_time(design(config).hardware, setup_.board, *result.figures.fmax_mhz);
+      observations.push_back({name, "time_ms", time.time_ms, Source::modelled});
+    }
+  } else if (result.timed_out) {
+    outcome.status = Status::timed_out;
+    observations.push_back({"build", "limit_s", timeouts_.build_s});
+  } else if (result.failure == CompileFailure::machine_fault) {
+    outcome.status = Status::machine_fault;
+  } else if (result.failure != CompileFailure::compiler_error) {
+    const std::string_view resource =
+        result.exhausted_resource.empty() ? design(config).fullest : result.exhausted_resource;
+    observations.push_back({name, fmt::format("{}{}", kTooLarge, resource), 1, Source::compiler});
+  }
+  record(config, std::move(outcome));
+}
+
+CompileRequest FpgaCase::request(const Config& config, CompileStage stage) const {
+  const Plan plan = plan_of(space_, config);
+  CompileRequest request{
+      .stage = stage,
+      .source = plan.program.text(),
+      .copies = static_cast<int>(design(config).hardware.copies),
+      .package = setup_.package,
+      .seed = setup_.options.seed,
+      .flags = setup_.options.flags,
+      .label = fmt::format("{} {}: {}", space_.problem().name, describe_values(space_.the_case()),
+                           describe(values_of(space_.axes(), config)))};
+  std::istringstream words(plan.program.options);
+  for (std::string word; words >> word;) request.options.push_back(word);
+  for (const Launch& launch : plan.launches) {
+    if (std::ranges::count(request.kernels, launch.kernel) == 0)
+      request.kernels.push_back(launch.kernel);
+  }
+  return request;
+}
+
+const Design* FpgaCase::baseline() const {
+  ConfigList fitting(space_.axes().size());
+  for (const Design& design : designs_) {
+    if (design.pruned_by.empty() || design.pruned_by == kPrunedByFirstStage) {
+      fitting.push_back(design.config);
+    }
+  }
+  const std::vector<Config> nearest =
+      nearest_configs(space_.axes(), fitting, space_.problem().baseline, 1);
+  return nearest.empty() ? nullptr : &design(nearest.front());
+}
+
+Counts FpgaCase::counts() const {
+  Counts counts{.space = eligible_.size()};
+  ConfigList counted(space_.axes().size());
+  for (const Design& design : designs_) {
+    if (!eligible_.find(design.config)) continue;
+    const Trial* trial = notebook_.find(design.config);
+    // A design that is pruned now counts as pruned, unless it has cost more than the model's time.
+    const bool has_cost = trial != nullptr && trial->outcome.observations.back().stage != "model";
+    if (!design.pruned_by.empty() && !has_cost) {
+      ++counts.pruned_by_reason[design.pruned_by];
+    } else if (trial != nullptr) {
+      ++(tried_.contains(design.config) ? counts.tried : counts.reused);
+      counted.push_back(design.config);
+    }
+  }
+  counts.by_status = notebook_.count_statuses(counted);
+  return counts;
+}
+
+}  // namespace cltune
