@@ -44,13 +44,13 @@ endfunction()
 cltune_benchmark(fpga_model cltune_estimate)
 cltune_benchmark(fpga_correction cltune_estimate)
 
-add_library(card_shim MODULE cli/card_shim.cpp)
+add_library(card_shim MODULE fpga_sweep/card_shim.cpp)
 cltune_configure(card_shim)
 target_link_libraries(card_shim PRIVATE OpenCL::Headers ${CMAKE_DL_LIBS})
 set_target_properties(card_shim PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # The commands and the kernels are tested from outside, against NumPy and OpenCV.
-foreach(folder cli kernels)
+foreach(folder cli fpga_sweep kernels)
   add_test(NAME ${folder} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
     COMMAND ${PROJECT_BINARY_DIR}/venv/bin/python -m pytest tests/${folder})
   set_tests_properties(${folder} PROPERTIES ENVIRONMENT CLTUNE_BUILD_DIR=${PROJECT_BINARY_DIR})

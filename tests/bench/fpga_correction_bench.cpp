@@ -73,7 +73,9 @@ class Ridge {
     }
     const std::size_t size = features(training.front()).size();
     // The normal equations, with the right-hand side as the last column.
-    std::vector equations(size, std::vector<double>(size + 1));
+    std::vector<std::vector<double>> equations;
+    equations.resize(size);
+    for (std::vector<double>& equation : equations) equation.resize(size + 1);
     for (const DesignRecord& design : training) {
       std::vector<double> row = features(design);
       row.push_back(std::log(*(design.actual.*figure.member) + offset_));

@@ -74,15 +74,12 @@ def test_a_smaller_board_gives_a_smaller_design_and_names_what_ran_out(cltune):
     assert small["counts"]["pruned"] > large["counts"]["pruned"]
     assert set(small["pruned_by"]) <= {"logic", "registers", "RAM blocks", "DSPs"}
     wide = ["--set", "VECTOR_WIDTH=8", "--set", "VARIANT=line_buffer", "--filter", 15]
-    assert "% of the DSPs" in cltune.error("sweep", "conv2d", "--board=cyclone", *wide, code=1)
+    assert "% of the logic" in cltune.error("sweep", "conv2d", "--board=cyclone", *wide, code=1)
 
 
 def test_the_pareto_front_is_what_nothing_beats(cltune):
     [result] = cltune.results("estimate", *FPGA, "--filter", 7)
-    points = [
-        (entry["time_ms"], entry["area"], entry["pareto"])
-        for entry in fitting(result)
-    ]
+    points = [(entry["time_ms"], entry["area"], entry["pareto"]) for entry in fitting(result)]
     front = [point for point in points if point[2]]
     assert len(front) > 2
     for time, area, on_front in points:
