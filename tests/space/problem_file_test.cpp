@@ -8,7 +8,9 @@ namespace cltune {
 
 TEST_CASE("every embedded problem file parses and has configs") {
   for (const auto& [path, text] : embedded_files()) {
-    if (!path.ends_with(".json") || path.starts_with("spaces/boards/")) continue;
+    const bool describes_hardware =
+        path.starts_with("spaces/boards/") || path.starts_with("spaces/architectures/");
+    if (!path.ends_with(".json") || describes_hardware) continue;
     const Problem problem = load_embedded_problem(std::string(path));
     CHECK(testing::all_configs(testing::space_of(problem)).size() > 0);
   }

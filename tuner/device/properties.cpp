@@ -59,6 +59,37 @@ std::optional<Result> optional_info(const cl::Device& device, cl_device_info nam
   return result;
 }
 
+/// From the version of the graphics IP, whose top 10 bits are its major number and next 8 its
+/// minor.
+std::string intel_architecture(cl_uint version) {
+  const cl_uint major = version >> 22U;
+  const cl_uint minor = (version >> 14U) & 0xFFU;
+  if (major == 9 || major == 11) return fmt::format("gen{}", major);
+  if (major == 12) return minor < 50 ? "xe-lp" : minor / 10 == 6 ? "xe-hpc" : "xe-hpg";
+  return major == 20 ? "xe2" : major == 30 ? "xe3" : "";
+}
+
+std::string read_architecture_name(const cl::Device& device, const Target& target) {
+  // Of cl_nv_device_attribute_query and cl_intel_device_attribute_query.
+  constexpr cl_device_info kNvidiaMajor = 0x4000;
+  constexpr cl_device_info kNvidiaMinor = 0x4001;
+  constexpr cl_device_info kIntelVersion = 0x4250;
+  if (target.type != "gpu") return "";
+  if (has_extension(device, "cl_nv_device_attribute_query")) {
+    const auto major = optional_info<cl_uint>(device, kNvidiaMajor);
+    const auto minor = optional_info<cl_uint>(device, kNvidiaMinor);
+    if (major && minor) return fmt::format("sm_{}{}", *major, *minor);
+  }
+  if (has_extension(device, "cl_intel_device_attribute_query")) {
+    return intel_architecture(optional_info<cl_uint>(device, kIntelVersion).value_or(0));
+  }
+  // AMD's drivers name a device "gfx90a:sramecc+:xnack-"; Mesa has the same word in brackets.
+  const std::size_t start = target.name.find("gfx");
+  if (target.vendor != "amd" || start == std::string::npos) return "";
+  const std::size_t end = target.name.find_first_not_of("0123456789abcdef", start + 3);
+  return target.name.substr(start, end - start);
+}
+
 }  // namespace
 
 Target read_target(const cl::Platform& platform, const cl::Device& device) {
@@ -91,6 +122,7 @@ Target read_target(const cl::Platform& platform, const cl::Device& device) {
   target.emulated = target.runtime == "oclgrind" || contains_ignoring_case(target.name, "emulat");
   // Intel's FPGA emulator computes in half precision without listing the extension.
   target.fp16 = target.fp16 || (target.type == "fpga" && target.runtime == "intel");
+  target.architecture = read_architecture_name(device, target);
   return target;
 }
 

@@ -4,31 +4,47 @@
 
 namespace cltune {
 
-NeedsEstimator::NeedsEstimator(const Space& space)
-    : space_(space), slots_(space.fixed_slots()), launches_(space.problem().candidate.launches) {
-  for (LaunchSpec& launch : launches_) {
-    launch.when = space.specialise(launch.when);
-    launch.local_bytes = space.specialise(launch.local_bytes);
-    for (Expression& side : launch.local) side = space.specialise(side);
+void Needs::include(const Needs& other) {
+  work_group = std::max(work_group, other.work_group);
+  local_bytes = std::max(local_bytes, other.local_bytes);
+  for (std::size_t i = 0; i < group_sides.size(); ++i) {
+    group_sides.at(i) = std::max(group_sides.at(i), other.group_sides.at(i));
   }
 }
 
-Needs NeedsEstimator::of(ConfigView config) {
-  // Far beyond any device, and small enough that three of them multiply without overflow.
-  constexpr std::int64_t kLongestSide = 1 << 20;
-  space_.assign(config, slots_);
+LaunchNeeds::LaunchNeeds(const Space& space, const LaunchSpec& launch)
+    : when_(space, launch.when), local_bytes_(space, launch.local_bytes, Formula::Kind::integer) {
+  sides_.reserve(launch.local.size());
+  for (const Expression& side : launch.local)
+    sides_.emplace_back(space, side, Formula::Kind::integer);
+}
+
+Needs LaunchNeeds::of(ConfigView config) {
+  // Both are far beyond any device, and small enough that nothing computed from them overflows.
+  constexpr double kLongestSide = 1 << 20;
+  constexpr double kMostLocalBytes = 1e18;
   Needs needs;
-  for (const LaunchSpec& launch : launches_) {
-    if (!launch.when.evaluate_bool(slots_)) continue;
-    std::int64_t work_group = 1;
-    for (std::size_t i = 0; i < launch.local.size(); ++i) {
-      const auto side =
-          std::clamp<std::int64_t>(launch.local[i].evaluate_integer(slots_), 1, kLongestSide);
-      needs.group_sides.at(i) = std::max(needs.group_sides.at(i), side);
-      work_group *= side;
-    }
-    needs.work_group = std::max(needs.work_group, work_group);
-    needs.local_bytes = std::max(needs.local_bytes, launch.local_bytes.evaluate_integer(slots_));
+  needs.local_bytes =
+      static_cast<std::int64_t>(std::clamp(local_bytes_.of(config), 0.0, kMostLocalBytes));
+  for (std::size_t i = 0; i < sides_.size(); ++i) {
+    const auto side =
+        static_cast<std::int64_t>(std::clamp(sides_[i].of(config), 1.0, kLongestSide));
+    needs.group_sides.at(i) = side;
+    needs.work_group *= side;
+  }
+  return needs;
+}
+
+NeedsEstimator::NeedsEstimator(const Space& space) {
+  const std::vector<LaunchSpec>& launches = space.problem().candidate.launches;
+  launches_.reserve(launches.size());
+  for (const LaunchSpec& launch : launches) launches_.emplace_back(space, launch);
+}
+
+Needs NeedsEstimator::of(ConfigView config) {
+  Needs needs;
+  for (LaunchNeeds& launch : launches_) {
+    if (launch.is_launched(config)) needs.include(launch.of(config));
   }
   return needs;
 }

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "tuner/space/space.hpp"
+#include "tuner/estimate/formula.hpp"
 
 namespace cltune {
 
@@ -13,6 +13,23 @@ struct Needs {
   std::int64_t work_group = 1;
   std::array<std::int64_t, 3> group_sides{1, 1, 1};
   std::int64_t local_bytes = 0;
+
+  /// Keeps the larger of each need.
+  void include(const Needs& other);
+};
+
+/// Works out what one launch needs. The space must outlive it.
+class LaunchNeeds {
+ public:
+  LaunchNeeds(const Space& space, const LaunchSpec& launch);
+
+  [[nodiscard]] bool is_launched(ConfigView config) { return when_.of(config) != 0; }
+  [[nodiscard]] Needs of(ConfigView config);
+
+ private:
+  Formula when_;
+  Formula local_bytes_;
+  std::vector<Formula> sides_;
 };
 
 /// Works out configs' needs without planning them. The space must outlive it.
@@ -23,9 +40,7 @@ class NeedsEstimator {
   [[nodiscard]] Needs of(ConfigView config);
 
  private:
-  const Space& space_;
-  Slots slots_;
-  std::vector<LaunchSpec> launches_;
+  std::vector<LaunchNeeds> launches_;
 };
 
 }  // namespace cltune

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 
 #include "tuner/device/opencl.hpp"
 #include "tuner/support/text.hpp"
@@ -70,6 +71,34 @@ void set_arguments(cl::Kernel& kernel, const Launch& launch,
   }
 }
 
+template <typename Number>
+std::optional<double> kernel_figure(const cl::Kernel& kernel, const cl::Device& device,
+                                    cl_kernel_work_group_info name) {
+  Number number = 0;
+  const cl_int status =
+      clGetKernelWorkGroupInfo(kernel(), device(), name, sizeof number, &number, nullptr);
+  return status == CL_SUCCESS ? std::optional(static_cast<double>(number)) : std::nullopt;
+}
+
+KernelUsage queried_usage(const cl::Kernel& kernel, const cl::Device& device,
+                          const Target& target) {
+  // Of cl_intel_required_subgroup_size. It counts a whole hardware thread's bytes.
+  constexpr cl_kernel_work_group_info kIntelSpillSize = 0x4109;
+  KernelUsage usage{.local_bytes =
+                        kernel_figure<cl_ulong>(kernel, device, CL_KERNEL_LOCAL_MEM_SIZE)};
+  // NVIDIA answers 0, and PoCL a constant.
+  if (target.runtime != "nvidia" && target.runtime != "pocl") {
+    usage.private_bytes = kernel_figure<cl_ulong>(kernel, device, CL_KERNEL_PRIVATE_MEM_SIZE);
+  }
+  if (target.runtime == "intel" && target.type == "gpu") {
+    const auto spilled = kernel_figure<cl_ulong>(kernel, device, kIntelSpillSize);
+    const auto lanes =
+        kernel_figure<std::size_t>(kernel, device, CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE);
+    if (spilled) usage.spilled_bytes = *spilled / std::max(1.0, lanes.value_or(1));
+  }
+  return usage;
+}
+
 }  // namespace
 
 bool Execution::has_started() const {
@@ -104,8 +133,10 @@ BuiltProgram Runtime::build(const Program& program) {
   return call_opencl([&] {
     auto built = std::make_shared<BuiltKernels>();
     built->program = cl::Program(queue_->context, program.text());
+    const std::string options =
+        program.options + (target_.runtime == "nvidia" ? " -cl-nv-verbose" : "");
     try {
-      built->program.build({queue_->device}, program.options.c_str());
+      built->program.build({queue_->device}, options.c_str());
     } catch (const cl::BuildError& error) {
       const OpenClError cause(error.what(), error.err());
       if (cause.is_lack_of_memory()) throw;
@@ -124,6 +155,23 @@ BuiltProgram Runtime::load(const std::string& binary) {
                                  cl::Program::Binaries{{binary.begin(), binary.end()}});
     built->program.build({queue_->device});
     return built;
+  });
+}
+
+KernelUsage Runtime::usage(const BuiltProgram& program, const std::vector<Launch>& launches) {
+  return call_opencl([&] {
+    const std::string log =
+        target_.runtime == "nvidia"
+            ? program->program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(queue_->device)
+            : "";
+    KernelUsage most;
+    std::set<std::string> seen;
+    for (const Launch& launch : launches) {
+      if (!seen.insert(launch.kernel).second) continue;
+      most.include(queried_usage(kernel_named(*program, launch.kernel), queue_->device, target_));
+      most.include(read_nvidia_usage(log, launch.kernel));
+    }
+    return most;
   });
 }
 

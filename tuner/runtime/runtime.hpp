@@ -8,6 +8,7 @@
 
 #include "tuner/device/device.hpp"
 #include "tuner/device/opencl_error.hpp"
+#include "tuner/runtime/kernel_usage.hpp"
 #include "tuner/space/plan.hpp"
 
 // NOLINTBEGIN(readability-identifier-naming): keeps OpenCL's large header out of our callers.
@@ -61,6 +62,9 @@ class Runtime {
 
   /// From a binary for this device. On an FPGA this programs the chip.
   [[nodiscard]] BuiltProgram load(const std::string& binary);
+
+  /// The most that any of the launches' kernels uses.
+  [[nodiscard]] KernelUsage usage(const BuiltProgram& program, const std::vector<Launch>& launches);
 
   /// `buffers` has one entry for each of the plan's. There must be at least one launch.
   Execution enqueue(const BuiltProgram& program, const std::vector<Launch>& launches,

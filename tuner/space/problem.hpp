@@ -60,6 +60,15 @@ struct ArgumentSpec {
   Expression value;
 };
 
+/// Loads or stores of one shape that each work-item issues.
+struct AccessSpec {
+  bool is_local = false;
+  Expression count;
+  Expression bytes;
+  /// The bytes between neighbouring work-items' addresses, by dimension.
+  std::vector<Expression> strides;
+};
+
 struct LaunchSpec {
   std::string kernel;
   Expression when{Value(true)};
@@ -68,6 +77,10 @@ struct LaunchSpec {
   std::vector<Expression> local;
   Expression local_bytes;
   std::vector<ArgumentSpec> arguments;
+  // Hints for the estimates, for each work-item.
+  std::optional<Expression> private_bytes;
+  std::vector<AccessSpec> accesses;
+  Expression other_instructions;
 };
 
 /// A source and the launches that compute the outputs with it.

@@ -31,9 +31,27 @@ ArgumentSpec read_argument(const JsonNode& node, const ProblemScope& scope, cons
   return {.buffer = static_cast<int>(found - names.begin())};
 }
 
+AccessSpec read_access(const JsonNode& node, const ProblemScope& scope,
+                       ProblemScope::Parameters parameters) {
+  node.allow_only({"memory", "count", "bytes", "stride"});
+  const std::string& memory = node.at("memory").as_string();
+  if (memory != "global" && memory != "local") {
+    node.at("memory").fail(fmt::format(R"(must be "global" or "local", not "{}")", memory));
+  }
+  AccessSpec access{.is_local = memory == "local",
+                    .count = scope.expression(node.at("count"), parameters),
+                    .bytes = scope.expression(node.at("bytes"), parameters)};
+  if (const JsonNode* stride = node.find("stride")) {
+    access.strides = scope.expressions(*stride, parameters);
+    if (access.strides.size() > 3) stride->fail("a launch has at most three dimensions");
+  }
+  return access;
+}
+
 LaunchSpec read_launch(const JsonNode& node, const ProblemScope& scope, const Problem& problem,
                        ProblemScope::Parameters parameters) {
-  node.allow_only({"kernel", "when", "repeat", "global", "local", "local_bytes", "arguments"});
+  node.allow_only({"kernel", "when", "repeat", "global", "local", "local_bytes", "private_bytes",
+                   "accesses", "other_instructions", "arguments"});
   LaunchSpec launch{.kernel = node.at("kernel").as_string(),
                     .global = scope.expressions(node.at("global"), parameters)};
   if (launch.global.empty() || launch.global.size() > 3) {
@@ -52,6 +70,15 @@ LaunchSpec read_launch(const JsonNode& node, const ProblemScope& scope, const Pr
   read_optional("when", launch.when);
   read_optional("repeat", launch.repeat);
   read_optional("local_bytes", launch.local_bytes);
+  read_optional("other_instructions", launch.other_instructions);
+  if (const JsonNode* bytes = node.find("private_bytes")) {
+    launch.private_bytes = scope.expression(*bytes, parameters);
+  }
+  if (const JsonNode* accesses = node.find("accesses")) {
+    for (const JsonNode* access : one_or_many(*accesses)) {
+      launch.accesses.push_back(read_access(*access, scope, parameters));
+    }
+  }
   for (const JsonNode& argument : node.at("arguments").as_array()) {
     launch.arguments.push_back(read_argument(argument, scope, problem, parameters));
   }

@@ -8,7 +8,7 @@ namespace cltune {
 CLTUNE_JSON_FIELDS(Target, target, name, type, vendor, runtime, platform, driver, compute_units,
                    clock_mhz, vector_width, max_work_group, max_work_items, local_bytes,
                    constant_bytes, global_bytes, max_buffer_bytes, cache_bytes, fp16, fp64,
-                   has_compiler, emulated)
+                   has_compiler, emulated, architecture)
 
 std::string Target::key() const {
   // Clock and memory size are left out: drivers report them differently from run to run.

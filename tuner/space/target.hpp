@@ -37,6 +37,9 @@ struct Target {
   bool has_compiler = true;
   /// An emulator or simulator: it checks results, and its times say nothing about hardware.
   bool emulated = false;
+  /// A GPU's generation, as spaces/architectures/ names it: "sm_90", "gfx1100", "xe-hpg". Empty if
+  /// the driver does not tell.
+  std::string architecture;
 
   /// Equal for targets whose trials are interchangeable.
   [[nodiscard]] std::string key() const;

@@ -32,6 +32,16 @@ bool has_enough_samples(const std::vector<double>& samples_ms, std::optional<dou
   return samples_ms.size() >= (spent_ms > 500 ? 3 : 7);
 }
 
+void record_usage(const KernelUsage& usage, Outcome& outcome) {
+  const auto record = [&](const char* metric, std::optional<double> value) {
+    if (value) outcome.observations.push_back({"build", metric, *value, Source::compiler});
+  };
+  record("registers", usage.registers);
+  record("spilled_bytes", usage.spilled_bytes);
+  record("private_bytes", usage.private_bytes);
+  record("local_bytes", usage.local_bytes);
+}
+
 }  // namespace
 
 TestRig::TestRig(const Device& device, TunerLink& link)
@@ -178,11 +188,14 @@ Outcome TestRig::trial(const Candidate& candidate) {
       kept_programs_.erase(kept_programs_.begin() + 2);
     kept_programs_.emplace_back(plan.program, program);
   }
-  return {.observations = {{"build", "time_s", build_s},
-                           {"run", "time_ms", result_ms},
-                           {"run", "fastest_ms", std::ranges::min(samples_ms)},
-                           {"run", "samples", static_cast<double>(samples_ms.size())},
-                           {"run", "host_clock", stopwatch_.uses_host_clock() ? 1.0 : 0.0}}};
+  Outcome outcome{
+      .observations = {{"build", "time_s", build_s},
+                       {"run", "time_ms", result_ms},
+                       {"run", "fastest_ms", std::ranges::min(samples_ms)},
+                       {"run", "samples", static_cast<double>(samples_ms.size())},
+                       {"run", "host_clock", stopwatch_.uses_host_clock() ? 1.0 : 0.0}}};
+  record_usage(runtime_.usage(program, plan.launches), outcome);
+  return outcome;
 }
 
 Outcome TestRig::confirm(const std::vector<Candidate>& candidates, double allowance_s,
