@@ -21,6 +21,10 @@ std::optional<double> Store::fact(const Target& target, const std::string& name)
   return row.next() ? row.optional_real(0) : std::nullopt;
 }
 
+std::int64_t Store::last_trial_id() const {
+  return database_.integer("SELECT max(id) FROM trials").value_or(0);
+}
+
 std::vector<Study> Store::studies() const {
   Rows rows = database_.query(
       "SELECT studies.id, problem_id, studies.key, problems.name, origin, description, "

@@ -4,10 +4,16 @@
 
 namespace cltune {
 
-CLTUNE_JSON_FIELDS(Counts, counts, space, tried, reused, pruned_by_reason, by_status)
+CLTUNE_JSON_FIELDS(Counts, counts, space, tried, reused, pruned_by_reason, by_status, estimated,
+                   converged)
 
 CLTUNE_JSON_FIELDS(FpgaSummary, fpga_summary, level, figures, low, high, shares, logic_unit,
                    resource_source, fmax_source, limited_by, verified_on, bitstream, designs)
+
+std::optional<double> Audit::cost() const {
+  if (!survivor_ms) return std::nullopt;
+  return *survivor_ms / std::min(*survivor_ms, pruned.best_ms.value_or(*survivor_ms)) - 1;
+}
 
 std::size_t Counts::pruned() const {
   std::size_t total = 0;

@@ -38,6 +38,10 @@ struct Counts {
   std::size_t reused = 0;
   std::map<std::string, std::size_t> pruned_by_reason;
   std::map<std::string, std::size_t> by_status;
+  /// The space is too large to list, so `space` and the pruned are scaled up from a sample.
+  bool estimated = false;
+  /// The search ended because more trials were unlikely to pay.
+  bool converged = false;
 
   [[nodiscard]] std::size_t pruned() const;
   [[nodiscard]] std::size_t of(Status status) const;
@@ -45,6 +49,21 @@ struct Counts {
 
 void to_json(Json& json, const Counts& counts);
 void from_json(const Json& json, Counts& counts);
+
+/// What running pruned configs showed.
+struct Audit {
+  struct Finding {
+    std::size_t configs = 0;
+    std::optional<double> best_ms;
+  };
+  std::map<std::string, Finding> by_reason;
+  Finding pruned;
+  /// The fastest trial among the configs that were not pruned.
+  std::optional<double> survivor_ms;
+
+  /// How much slower the best survivor is than the best of all: 0.02 is 2%.
+  [[nodiscard]] std::optional<double> cost() const;
+};
 
 /// What is known of a winning FPGA design. The maps are by figure: "logic", "fmax_mhz", ...
 struct FpgaSummary {
@@ -91,6 +110,8 @@ struct Result {
   std::optional<double> limit_ms;
   Counts counts;
   std::optional<FpgaSummary> fpga;
+  /// Not stored, though its trials are.
+  std::optional<Audit> audit;
   std::string command;
   std::string created_at;
 };

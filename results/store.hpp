@@ -36,6 +36,8 @@ class Store {
 
   /// Something measured once for a target, such as its bandwidth.
   [[nodiscard]] std::optional<double> fact(const Target& target, const std::string& name) const;
+  /// 0 if there is none. Later trials have higher ids.
+  [[nodiscard]] std::int64_t last_trial_id() const;
   /// Every study, the last opened first.
   [[nodiscard]] std::vector<Study> studies() const;
   /// The problem as it was when the study was last opened.

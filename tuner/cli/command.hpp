@@ -21,6 +21,7 @@ Command add_best_command(CLI::App& app);
 Command add_run_command(CLI::App& app);
 Command add_estimate_command(CLI::App& app);
 Command add_inspect_command(CLI::App& app);
+Command add_replay_command(CLI::App& app);
 Command add_sample_command(CLI::App& app);
 
 }  // namespace cltune::cli

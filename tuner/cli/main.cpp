@@ -20,6 +20,7 @@ ExitCode run_program(const std::vector<std::string>& arguments) {
                                       add_estimate_command(app),
                                       add_inspect_command(app),
                                       add_devices_command(app),
+                                      add_replay_command(app),
                                       add_list_command(app),
                                       add_sample_command(app)};
 

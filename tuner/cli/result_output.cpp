@@ -28,7 +28,32 @@ Json counts_json(const Counts& counts) {
             {"tried", counts.tried},
             {"reused", counts.reused}};
   for (const Status status : kStoredStatuses) json[name_of(status)] = counts.of(status);
+  if (counts.estimated) json["estimated"] = true;
   return json;
+}
+
+Json finding_json(const Audit::Finding& finding) {
+  return {{"configs", finding.configs}, {"best_ms", json_or_null(finding.best_ms)}};
+}
+
+Json audit_json(const Audit& audit) {
+  Json json = finding_json(audit.pruned);
+  json.update({{"survivor_ms", json_or_null(audit.survivor_ms)},
+               {"cost", json_or_null(audit.cost())},
+               {"by_reason", Json::object()}});
+  for (const auto& [reason, finding] : audit.by_reason)
+    json["by_reason"][reason] = finding_json(finding);
+  return json;
+}
+
+void print_audit(const Audit& audit) {
+  fmt::print("    audit: {} run; the best survivor took {}, and pruning cost {:.1f}%\n",
+             count_of(audit.pruned.configs, "pruned config"),
+             format_figure(audit.survivor_ms, " ms"), 100 * audit.cost().value_or(0));
+  for (const auto& [reason, finding] : audit.by_reason) {
+    fmt::print("      {}: {} run, the best in {}\n", reason, finding.configs,
+               format_figure(finding.best_ms, " ms"));
+  }
 }
 
 Json result_json(const Result& result) {
@@ -58,6 +83,7 @@ Json result_json(const Result& result) {
       {"gflop_per_s", json_or_null(billions_a_second(study.work.flops, result))},
       {"share_of_limit", json_or_null(ratio(result.limit_ms, result.time_ms))}};
   json["baseline_source"] = result.baseline_ms ? Json(name_of(result.baseline_source)) : Json();
+  if (result.audit) json["audit"] = audit_json(*result.audit);
   if (study.target.type == "fpga") json["resources"] = json["fpga"] = nullptr;
   if (const std::optional<FpgaSummary>& fpga = result.fpga) {
     const auto text_or_null = [](const std::string& text) {
@@ -84,7 +110,10 @@ std::string describe_counts(const Counts& counts) {
   for (const auto& [reason, count] : counts.pruned_by_reason) {
     parts.push_back(fmt::format("{} pruned by {}", count, reason));
   }
-  return join(parts) + (counts.space > 0 ? fmt::format(", of {}", counts.space) : "");
+  return join(parts) +
+         (counts.space > 0
+              ? fmt::format(", of {}{}", counts.estimated ? "about " : "", counts.space)
+              : "");
 }
 
 /// What the results' cases have in common, and what sets each apart.
@@ -175,6 +204,7 @@ void print_group(std::span<const Result> results) {
     }
     fmt::print("\n    {}\n",
                result.winner ? printable(describe(result.winner->config)) : "no winner");
+    if (result.audit) print_audit(*result.audit);
     if (result.fpga && !result.fpga->bitstream.empty()) {
       fmt::print("    {}\n", printable(result.fpga->bitstream));
     }

@@ -107,6 +107,7 @@ Command add_sweep_command(CLI::App& app, const std::string& command_line) {
                      "Limit on one build (default: 2m; 24h for FPGAs)");
   parser->add_flag("--retry-failed", options.retry_failed, "Run failed trials again");
   parser->add_flag("--fresh", options.fresh, "Reuse no stored trial");
+  parser->add_flag("--audit", options.audit, "Also run pruned configs, and say what pruning cost");
   flags->fpga.add_all_to(*parser);
   return {parser, [flags] { return run_sweep(*flags); }};
 }

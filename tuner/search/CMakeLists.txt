@@ -1,1 +1,1 @@
-cltune_library(search PUBLIC cltune_space)
+cltune_library(search PUBLIC cltune_space PRIVATE Eigen3::Eigen)

@@ -23,7 +23,7 @@ std::optional<Config> move_to(const SearchSpace& space, const Config& from, std:
   for (int repairs = 0;; ++repairs) {
     random.shuffle(frontier);
     for (const Config& config : frontier) {
-      if (space.configs.find(config)) return config;
+      if (space.configs.contains(config)) return config;
     }
     if (repairs == kMostRepairs) return std::nullopt;
     std::vector<Config> next;

@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "tuner/search/random.hpp"
 #include "tuner/search/strategy.hpp"
+#include "tuner/support/random.hpp"
 
 namespace cltune {
 

@@ -11,8 +11,8 @@ class ExhaustiveSearch : public StepwiseStrategy {
 
  private:
   std::optional<Config> choose() override {
-    while (next_ < space().configs.size()) {
-      if (Config config = space().configs.at(next_++); is_free(config)) return config;
+    while (next_ < space().configs.listed.size()) {
+      if (Config config = space().configs.listed.at(next_++); is_free(config)) return config;
     }
     return std::nullopt;
   }

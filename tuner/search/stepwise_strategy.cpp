@@ -8,18 +8,26 @@ std::vector<Config> StepwiseStrategy::ask(std::size_t count) {
     const std::optional<Config> config = choose();
     if (!config) break;
     taken_.insert(*config);
+    if (space_.is_pruned && space_.is_pruned(*config)) continue;
+    pending_.insert(*config);
     batch.push_back(*config);
   }
   return batch;
 }
 
+void StepwiseStrategy::reserve(const Config& config) {
+  taken_.insert(config);
+  if (space_.configs.contains(config)) pending_.insert(config);
+}
+
 void StepwiseStrategy::tell(const Config& config, std::optional<double> time) {
   taken_.insert(config);
+  pending_.erase(config);
   if (time) ranking_.emplace(*time, config);
 }
 
 bool StepwiseStrategy::is_free(const Config& config) const {
-  return !taken_.contains(config) && space_.configs.find(config).has_value();
+  return !taken_.contains(config) && space_.configs.contains(config);
 }
 
 std::optional<Config> StepwiseStrategy::free_start() const {
@@ -30,13 +38,13 @@ std::optional<Config> StepwiseStrategy::free_start() const {
 }
 
 std::optional<Config> StepwiseStrategy::free_random_config() {
-  const std::size_t size = space_.configs.size();
+  const std::size_t size = space_.configs.listed.size();
   constexpr std::size_t kDraws = 64;
   std::size_t position = 0;
   // When draws keep hitting taken configs few are left, and a walk finds them.
   for (std::size_t attempt = 0; size > 0 && attempt < kDraws + size; ++attempt) {
     position = attempt < kDraws ? random_.below(size) : (position + 1) % size;
-    if (Config config = space_.configs.at(position); !taken_.contains(config)) return config;
+    if (Config config = space_.configs.listed.at(position); !taken_.contains(config)) return config;
   }
   return std::nullopt;
 }

@@ -3,8 +3,8 @@
 #include <map>
 #include <set>
 
-#include "tuner/search/random.hpp"
 #include "tuner/search/strategy.hpp"
+#include "tuner/support/random.hpp"
 
 namespace cltune {
 
@@ -14,7 +14,7 @@ class StepwiseStrategy : public Strategy {
   StepwiseStrategy(const SearchSpace& space, std::uint64_t seed) : space_(space), random_(seed) {}
 
   [[nodiscard]] std::vector<Config> ask(std::size_t count) final;
-  void reserve(const Config& config) final { taken_.insert(config); }
+  void reserve(const Config& config) final;
   void tell(const Config& config, std::optional<double> time) override;
 
  protected:
@@ -30,11 +30,15 @@ class StepwiseStrategy : public Strategy {
   [[nodiscard]] Random& random() { return random_; }
   /// The configs that worked, the fastest first.
   [[nodiscard]] const std::multimap<double, Config>& ranking() const { return ranking_; }
+  /// Proposed or reserved, and not yet told.
+  [[nodiscard]] const std::set<Config>& pending() const { return pending_; }
 
  private:
   const SearchSpace& space_;
   Random random_;
+  /// Pending, told, or found to be pruned.
   std::set<Config> taken_;
+  std::set<Config> pending_;
   std::multimap<double, Config> ranking_;
 };
 

@@ -2,21 +2,35 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "tuner/space/config.hpp"
+#include "tuner/space/config_set.hpp"
 
 namespace cltune {
+
+/// Outcomes of the same parameters elsewhere: on another device, or in another case.
+struct Prior {
+  /// In the search's own axes. They need not be members of its space.
+  std::vector<Config> configs;
+  /// One for each config, in a unit of the prior's own. A failure has none.
+  std::vector<std::optional<double>> times;
+};
 
 /// All that a strategy knows before it starts.
 struct SearchSpace {
   std::vector<Axis> axes;
-  ConfigList configs;
+  ConfigSet configs;
   /// Members of `configs` that are likely to be good, the likeliest first.
   std::vector<Config> starts;
+  std::vector<Prior> priors;
+  /// If set, a guess at a member's time, in a unit of its own. It may be far off, or absent.
+  std::function<std::optional<double>(ConfigView)> estimate;
+  /// If set, asked of each proposal just before it is made. Its answers may change as trials end.
+  std::function<bool(ConfigView)> is_pruned;
 };
 
 /// Chooses what to measure next. It sees only numbers, so it can be replayed: the same seed and
@@ -34,6 +48,10 @@ class Strategy {
 
   /// Reports an outcome, proposed or not, in any order. A failure has no time.
   virtual void tell(const Config& config, std::optional<double> time) = 0;
+
+  /// Whether more trials are unlikely to pay, which ends a search that has no budget. A strategy
+  /// that cannot tell never says so.
+  [[nodiscard]] virtual bool has_converged() const { return false; }
 };
 
 [[nodiscard]] std::vector<std::string> strategy_names();

@@ -1,6 +1,7 @@
 #include "tuner/space/case.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "tuner/support/element.hpp"
 #include "tuner/support/error.hpp"
@@ -100,6 +101,16 @@ Value CaseField::pack(const std::vector<Value>& parts) const {
   if (kind == Kind::choice) return parse(text).front();
   const std::vector<Value> sides = parse_sides(*this, text);
   return kind == Kind::extent ? Value(text) : sides.front();
+}
+
+double CaseField::log_distance(const Value& one, const Value& other) const {
+  const std::vector<Value> ours = unpack(one);
+  const std::vector<Value> theirs = unpack(other);
+  double distance = 0;
+  for (std::size_t i = 0; i < ours.size(); ++i) {
+    distance += std::abs(std::asinh(ours[i].as_real()) - std::asinh(theirs[i].as_real()));
+  }
+  return distance;
 }
 
 std::string CaseField::describe_allowed() const {

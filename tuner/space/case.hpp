@@ -36,6 +36,9 @@ struct CaseField {
   /// The inverse of unpack. Throws InputError if the value is not allowed.
   [[nodiscard]] Value pack(const std::vector<Value>& parts) const;
 
+  /// How unlike two values of an integer or an extent are: about 0.7 for each side that doubles.
+  [[nodiscard]] double log_distance(const Value& one, const Value& other) const;
+
   /// "1x1 to 31x31", "fp16, fp32, fp64".
   [[nodiscard]] std::string describe_allowed() const;
 };

@@ -39,12 +39,18 @@ NamedValues values_of(const std::vector<Axis>& axes, ConfigView config) {
 }
 
 std::optional<Config> config_of(const std::vector<Axis>& axes, const NamedValues& values) {
-  if (values.size() != axes.size()) return std::nullopt;
+  const auto is_named = [&](const Axis& axis) { return find_value(values, axis.name) != nullptr; };
+  if (values.size() != axes.size() || !std::ranges::all_of(axes, is_named)) return std::nullopt;
+  return completed_config_of(axes, values);
+}
+
+std::optional<Config> completed_config_of(const std::vector<Axis>& axes,
+                                          const NamedValues& values) {
   Config config;
   for (const Axis& axis : axes) {
     const Value* value = find_value(values, axis.name);
-    if (value == nullptr) return std::nullopt;
-    const auto found = std::ranges::find(axis.values, *value);
+    const auto found =
+        value != nullptr ? std::ranges::find(axis.values, *value) : axis.values.begin();
     if (found == axis.values.end()) return std::nullopt;
     config.push_back(static_cast<std::uint16_t>(found - axis.values.begin()));
   }

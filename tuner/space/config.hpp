@@ -29,6 +29,10 @@ struct Axis {
 [[nodiscard]] std::optional<Config> config_of(const std::vector<Axis>& axes,
                                               const NamedValues& values);
 
+/// The same, with the first value of each axis that is not named, and other names ignored.
+[[nodiscard]] std::optional<Config> completed_config_of(const std::vector<Axis>& axes,
+                                                        const NamedValues& values);
+
 /// Configs in ascending order, packed so that millions fit.
 class ConfigList {
  public:

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "tuner/space/config_set.hpp"
 #include "tuner/space/space.hpp"
 
 namespace cltune {
@@ -21,8 +22,12 @@ class Narrowing {
   std::vector<std::vector<bool>> allowed_;
 };
 
-/// The configs that meet the constraints, each of which is tested as soon as its parameters are
-/// bound. Throws InputError if there are none, naming the constraint at fault, or too many.
+/// The configs that meet the constraints: listed, or where that would take too long or too much
+/// memory, sampled. The space must outlive the set. Throws InputError if there are none, naming the
+/// constraint at fault.
+[[nodiscard]] ConfigSet find_configs(const Space& space, const Narrowing& narrowing);
+
+/// The same for callers that need every config. Throws InputError if there are too many.
 [[nodiscard]] ConfigList list_configs(const Space& space, const Narrowing& narrowing);
 
 }  // namespace cltune

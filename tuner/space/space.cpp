@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <functional>
 #include <limits>
+#include <map>
+#include <set>
 
 #include "tuner/support/error.hpp"
 
@@ -47,7 +49,7 @@ Space::Space(const Problem& problem, Case the_case, Target target)
   bind_fixed_values();
   if (refusal_ != nullptr) return;
   read_axes();
-  schedule_steps();
+  prepare_checks();
 }
 
 void Space::bind_fixed_values() {
@@ -87,27 +89,29 @@ void Space::read_axes() {
   }
 }
 
-void Space::schedule_steps() {
-  const auto derivation = [&](std::size_t slot) {
-    return Step{specialise(problem_->variables[slot].formula), slot};
-  };
-  steps_.resize(axes_.size());
-  std::vector<bool> computed = is_fixed_;
-  for (std::size_t level = 0; level < axes_.size(); ++level) {
-    for (const Constraint& constraint : problem_->constraints) {
-      const Expression condition = specialise(constraint.condition);
-      const auto last = problem_->dependencies_of(condition).last_parameter;
-      const bool tests_config =
-          problem_->dependencies_of(constraint.condition).last_parameter >= 0U;
-      if (!tests_config || last.value_or(0) != level) continue;
-      for_each_missing_input(*problem_, condition, computed,
-                             [&](std::size_t slot) { steps_[level].push_back(derivation(slot)); });
-      steps_[level].push_back({.expression = condition, .constraint = &constraint});
-    }
-  }
+void Space::prepare_checks() {
+  std::map<std::size_t, Expression> formulas;
   for (std::size_t slot = 0; slot < fixed_.size(); ++slot) {
-    if (problem_->variables[slot].kind == Variable::Kind::derived && !is_fixed_[slot]) {
-      derivations_.push_back(derivation(slot));
+    if (problem_->variables[slot].kind != Variable::Kind::derived || is_fixed_[slot]) continue;
+    formulas[slot] = specialise(problem_->variables[slot].formula);
+    derivations_.push_back({slot, formulas[slot]});
+  }
+  for (const Constraint& constraint : problem_->constraints) {
+    if (!problem_->dependencies_of(constraint.condition).last_parameter) continue;
+    Check& check = checks_.emplace_back(Check{&constraint, specialise(constraint.condition)});
+    std::set<std::size_t> needed(check.condition.slots_read().begin(),
+                                 check.condition.slots_read().end());
+    // A derived value reads only earlier slots, so one pass backwards finds all.
+    for (auto formula = formulas.rbegin(); formula != formulas.rend(); ++formula) {
+      const std::vector<std::size_t>& read = formula->second.slots_read();
+      if (needed.contains(formula->first)) needed.insert(read.begin(), read.end());
+    }
+    for (const std::size_t slot : needed) {
+      if (formulas.contains(slot)) {
+        check.derivations.push_back({slot, formulas[slot]});
+      } else {
+        check.axes.push_back(slot - problem_->first_parameter);
+      }
     }
   }
 }
@@ -116,23 +120,19 @@ Expression Space::specialise(const Expression& expression) const {
   return expression.specialised(fixed_, is_fixed_);
 }
 
-const Constraint* Space::run_steps(const std::vector<Step>& steps, Slots& slots) {
-  for (const Step& step : steps) {
-    if (step.constraint == nullptr) {
-      slots[step.slot] = step.expression.evaluate(slots);
-    } else if (!step.expression.evaluate_bool(slots)) {
-      return step.constraint;
-    }
-  }
-  return nullptr;
+bool Space::Check::holds(Slots& slots) const {
+  for (const auto& [slot, formula] : derivations) slots[slot] = formula.evaluate(slots);
+  return condition.evaluate_bool(slots);
 }
 
 const Constraint* Space::broken_by(ConfigView config) const {
   if (refusal_ != nullptr) return refusal_;
   Slots slots = fixed_;
-  for (std::size_t level = 0; level < axes_.size(); ++level) {
-    slots[problem_->first_parameter + level] = axes_[level].values[config[level]];
-    if (const Constraint* broken = run_steps(steps_[level], slots)) return broken;
+  for (std::size_t i = 0; i < axes_.size(); ++i) {
+    slots[problem_->first_parameter + i] = axes_[i].values[config[i]];
+  }
+  for (const Check& check : checks_) {
+    if (!check.holds(slots)) return check.constraint;
   }
   return nullptr;
 }
@@ -141,7 +141,7 @@ void Space::assign(ConfigView config, Slots& slots) const {
   for (std::size_t i = 0; i < axes_.size(); ++i) {
     slots[problem_->first_parameter + i] = axes_[i].values[config[i]];
   }
-  run_steps(derivations_, slots);
+  for (const auto& [slot, formula] : derivations_) slots[slot] = formula.evaluate(slots);
 }
 
 Slots Space::slots_of(ConfigView config) const {

@@ -40,16 +40,23 @@ class Space {
   /// The expression with the values that need no config folded in, for use in a loop.
   [[nodiscard]] Expression specialise(const Expression& expression) const;
 
-  /// One step of binding a config: compute a derived value, or test a constraint.
-  struct Step {
-    Expression expression;
+  /// A derived value that depends on the config.
+  struct Derivation {
     std::size_t slot = 0;
-    const Constraint* constraint = nullptr;
+    Expression formula;
   };
-  /// What can be done once each parameter is bound.
-  [[nodiscard]] const std::vector<std::vector<Step>>& steps() const { return steps_; }
-  /// The constraint that fails, if one does.
-  static const Constraint* run_steps(const std::vector<Step>& steps, Slots& slots);
+  /// A constraint on the config, with the derived values and the axes that it needs.
+  struct Check {
+    const Constraint* constraint = nullptr;
+    Expression condition;
+    std::vector<Derivation> derivations;
+    std::vector<std::size_t> axes;
+
+    /// The slots must hold the values of `axes`.
+    [[nodiscard]] bool holds(Slots& slots) const;
+  };
+  /// In the order written, in which each may rely on those before it.
+  [[nodiscard]] const std::vector<Check>& checks() const { return checks_; }
 
   /// The same problem at the run-time values of one of its exact checks.
   [[nodiscard]] Space at(const ExactCheck& check) const;
@@ -57,7 +64,7 @@ class Space {
  private:
   void bind_fixed_values();
   void read_axes();
-  void schedule_steps();
+  void prepare_checks();
 
   const Problem* problem_;
   Case case_;
@@ -66,9 +73,8 @@ class Space {
   std::vector<bool> is_fixed_;
   const Constraint* refusal_ = nullptr;
   std::vector<Axis> axes_;
-  std::vector<std::vector<Step>> steps_;
-  /// The derived values that depend on the config, in order.
-  std::vector<Step> derivations_;
+  std::vector<Check> checks_;
+  std::vector<Derivation> derivations_;
 };
 
 }  // namespace cltune

@@ -28,18 +28,20 @@ void choose_configs(const DeviceOffer& offer, const std::vector<Setting>& settin
                     const Store& store, Application& application) {
   const Space& space = offer.space;
   const Limits limits = known_limits(space.target(), store);
-  const Narrowing narrowing(space, settings);
-  const Pruning pruning = prune_by_limits(space, list_configs(space, narrowing), limits);
+  ConfigSet configs = find_configs(space, Narrowing(space, settings));
+  const Pruning pruning = prune_by_limits(space, configs.listed, limits);
   if (pruning.survivors.empty()) {
     throw Error("no config of {} fits {}\n{}", space.problem().name, space.target().name,
                 explain_no_survivor(pruning, limits));
   }
+  NeedsEstimator needs(space);
+  configs =
+      configs.filtered([&](ConfigView config) { return !limits.exceeded_by(needs.of(config)); });
   std::vector<NamedValues> wanted = starts_of(space);
   wanted.push_back(space.problem().baseline);
   if (offer.tuned) wanted.insert(wanted.begin(), values_of(space.axes(), offer.tuned->config));
   for (const NamedValues& config : wanted) {
-    const NamedValues nearest =
-        values_of(space.axes(), nearest_configs(space.axes(), pruning.survivors, config, 1)[0]);
+    const NamedValues nearest = values_of(space.axes(), nearest_in(space.axes(), configs, config));
     if (std::ranges::count(application.configs, nearest) == 0)
       application.configs.push_back(nearest);
   }

@@ -1,7 +1,5 @@
 #include "tuner/sweep/config_choice.hpp"
 
-#include <cmath>
-
 #include "tuner/sweep/winners.hpp"
 
 namespace cltune {
@@ -18,12 +16,7 @@ std::optional<double> case_distance(const Space& space, const Case& other) {
       continue;
     }
     if (!field.known_at_run_time) return std::nullopt;
-    const std::vector<Value> our_sides = field.unpack(ours);
-    const std::vector<Value> their_sides = field.unpack(theirs);
-    for (std::size_t i = 0; i < our_sides.size(); ++i) {
-      distance +=
-          std::abs(std::asinh(our_sides[i].as_real()) - std::asinh(their_sides[i].as_real()));
-    }
+    distance += field.log_distance(ours, theirs);
   }
   return distance;
 }

@@ -30,7 +30,7 @@ std::vector<Config> leaders_of(const Contest& contest, const Notebook& notebook)
     leaders.push_back(config);
   }
   for (const std::optional<Config>& other : {contest.holder, contest.baseline}) {
-    if (works(notebook, other) && contest.eligible.find(*other)) add_once(leaders, *other);
+    if (works(notebook, other) && contest.eligible.contains(*other)) add_once(leaders, *other);
   }
   return leaders;
 }

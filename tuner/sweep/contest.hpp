@@ -9,7 +9,7 @@ namespace cltune {
 /// The fresh, interleaved timing that picks a winner from a search's leaders.
 struct Contest {
   /// The configs that may win.
-  const ConfigList& eligible;
+  const ConfigSet& eligible;
   std::optional<Config> baseline;
   /// The stored winner, which is among the leaders if it is eligible.
   std::optional<Config> holder;

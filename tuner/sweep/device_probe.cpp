@@ -12,6 +12,12 @@
 namespace cltune {
 namespace {
 
+constexpr const char* kBandwidthFact = "bytes_per_ms";
+
+std::string arithmetic_fact(const Work& work) {
+  return name_of(work.arithmetic) + "_flops_per_ms";
+}
+
 /// One of the problems in spaces/probes/, loaded into the pool.
 class ProbeRun {
  public:
@@ -115,22 +121,31 @@ std::optional<double> DeviceProbe::fastest_rate(const std::string& probe, const 
   return per_ms;
 }
 
-std::optional<double> DeviceProbe::limit_ms(const Work& work) {
-  if (target_.emulated) return std::nullopt;
-  const auto bytes_per_ms = fact("bytes_per_ms", [&] {
+Rates DeviceProbe::rates(const Work& work) {
+  if (target_.emulated) return {};
+  Rates measured{fact(kBandwidthFact, [&] {
     const std::int64_t bytes = std::min({static_cast<std::int64_t>(eviction_bytes(target_)),
                                          target_.max_buffer_bytes / 2, target_.global_bytes / 16});
     const std::int64_t mebibytes = std::clamp<std::int64_t>(bytes >> 20, 1, 256);
     return fastest_rate("bandwidth", {"mebibytes", {std::to_string(mebibytes)}});
-  });
-  if (!bytes_per_ms) return std::nullopt;
-  if (!work.flops || !is_floating(work.arithmetic)) return work.bytes / *bytes_per_ms;
-  const std::string precision = name_of(work.arithmetic);
-  const auto flops_per_ms = fact(precision + "_flops_per_ms", [&] {
-    return fastest_rate("arithmetic", {"precision", {precision}});
-  });
-  if (!flops_per_ms) return std::nullopt;
-  return std::max(work.bytes / *bytes_per_ms, *work.flops / *flops_per_ms);
+  })};
+  if (work.flops && is_floating(work.arithmetic)) {
+    measured.flops_per_ms = fact(arithmetic_fact(work), [&] {
+      return fastest_rate("arithmetic", {"precision", {name_of(work.arithmetic)}});
+    });
+  }
+  return measured;
+}
+
+Rates known_rates(const Target& target, const Work& work, const Store& store) {
+  return {store.fact(target, kBandwidthFact), store.fact(target, arithmetic_fact(work))};
+}
+
+std::optional<double> limit_ms(const Work& work, const Rates& rates) {
+  if (!rates.bytes_per_ms) return std::nullopt;
+  const double arithmetic_ms =
+      work.flops && rates.flops_per_ms ? *work.flops / *rates.flops_per_ms : 0;
+  return std::max(work.bytes / *rates.bytes_per_ms, arithmetic_ms);
 }
 
 }  // namespace cltune

@@ -3,7 +3,7 @@
 #include <functional>
 #include <map>
 
-#include "tuner/estimate/limits.hpp"
+#include "tuner/estimate/estimator.hpp"
 #include "tuner/measure/worker_pool.hpp"
 #include "tuner/sweep/pacer.hpp"
 
@@ -18,8 +18,7 @@ class DeviceProbe {
   /// The reported limits, with each that `most` exceeds replaced by what launches confirm.
   [[nodiscard]] Limits confirm_limits(const Needs& most);
 
-  /// The least time that the measured bandwidth and arithmetic rate allow for the work.
-  [[nodiscard]] std::optional<double> limit_ms(const Work& work);
+  [[nodiscard]] Rates rates(const Work& work);
 
  private:
   using Measurement = std::function<std::optional<double>()>;
@@ -38,5 +37,10 @@ class DeviceProbe {
 
 /// The limits that earlier sweeps confirmed, else the reported ones.
 [[nodiscard]] Limits known_limits(const Target& target, const Store& store);
+
+[[nodiscard]] Rates known_rates(const Target& target, const Work& work, const Store& store);
+
+/// The least time that the rates allow for the work.
+[[nodiscard]] std::optional<double> limit_ms(const Work& work, const Rates& rates);
 
 }  // namespace cltune

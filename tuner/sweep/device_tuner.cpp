@@ -1,24 +1,28 @@
 #include "tuner/sweep/device_tuner.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "tuner/space/enumerate.hpp"
 #include "tuner/support/child_process.hpp"
 #include "tuner/support/error.hpp"
+#include "tuner/sweep/audit.hpp"
 #include "tuner/sweep/contest.hpp"
 #include "tuner/sweep/diagnosis.hpp"
 #include "tuner/sweep/identity.hpp"
 #include "tuner/sweep/known_configs.hpp"
+#include "tuner/sweep/transfer.hpp"
 
 namespace cltune {
 namespace {
 
-// A CPU builds and times on the same cores, so its trials cost more.
-constexpr std::size_t kDefaultTrialsOnHost = 40;
-constexpr std::size_t kDefaultTrialsElsewhere = 160;
+// Without a budget a search has at least this many trials. Further ones are worth the wait in
+// proportion to how many are built at once.
+constexpr std::size_t kLeastTrials = 40;
+constexpr std::size_t kMostTrialsPerWorker = 23;
 
 /// The configs that came within reach of the fastest.
-std::vector<Config> fast_configs(const Notebook& notebook, const ConfigList& eligible) {
+std::vector<Config> fast_configs(const Notebook& notebook, const ConfigSet& eligible) {
   constexpr double kReach = 1.5;
   const std::multimap<double, Config> ranking = notebook.ranking(eligible);
   std::vector<Config> fast;
@@ -35,38 +39,45 @@ DeviceTuner::DeviceTuner(const Device& device, const SweepOptions& options, Stor
     : options_(options),
       store_(store),
       pacer_(pacer),
-      on_host_(device.runs_on_host()),
       timeouts_{options.run_timeout_s.value_or(device.target.emulated ? 600 : Timeouts().run_s),
                 options.build_timeout_s.value_or(Timeouts().build_s)},
       pool_(device, options.jobs > 0 ? options.jobs : usable_cores()),
-      probe_(device.target, pool_, store, pacer, options.fresh) {}
+      probe_(device.target, pool_, store, pacer, options.fresh),
+      forgotten_trials_(options.fresh ? store.last_trial_id() : 0) {}
 
-std::vector<Config> DeviceTuner::choose_starts(const Space& space,
-                                               const SearchSpace& search) const {
-  std::vector<NamedValues> wanted = starts_of(space);
-  if (last_winner_) wanted.insert(wanted.begin() + (wanted.empty() ? 0 : 1), *last_winner_);
-  std::vector<Config> starts;
-  starts.reserve(wanted.size());
-  for (const NamedValues& start : wanted) {
-    starts.push_back(nearest_configs(search.axes, search.configs, start, 1).front());
+SearchSpace DeviceTuner::search_space(const Space& space, const Study& study,
+                                      Pruner& pruner) const {
+  SearchSpace search{space.axes(), pruner.allowed()};
+  for (const NamedValues& start : starts_of(space)) {
+    pruner.spare(search.starts.emplace_back(nearest_in(search.axes, search.configs, start)));
   }
-  return starts;
+  search.priors = priors_for(space, study, store_, forgotten_trials_);
+  search.estimate = [&](ConfigView config) {
+    return pruner.estimator().estimate(config).expected_ms;
+  };
+  search.is_pruned = [&](ConfigView config) { return pruner.refuses(config); };
+  return search;
 }
 
-SearchPlan DeviceTuner::plan_search(const SearchSpace& search, Notebook& notebook,
-                                    const std::optional<Config>& baseline) const {
+SearchPlan DeviceTuner::plan_search(const Pruner& pruner, Notebook& notebook,
+                                    const std::optional<Config>& baseline,
+                                    bool has_converged) const {
   SearchPlan plan;
   if (baseline && notebook.find(*baseline) == nullptr) plan.first.push_back(*baseline);
   const auto matters = [&](const Config& config) {
-    return config == baseline || search.configs.find(config);
+    return config == baseline || pruner.allowed().contains(config);
   };
   for (const Config& config : notebook.forget_failures(options_.retry_failed, timeouts_, matters)) {
     plan.first.push_back(config);
   }
-  const bool is_unbounded = options_.time_budget_s || options_.strategy == "exhaustive";
-  const std::size_t usual = on_host_ ? kDefaultTrialsOnHost : kDefaultTrialsElsewhere;
-  plan.budget = std::min(search.configs.size(),
-                         options_.trial_budget.value_or(is_unbounded ? SIZE_MAX : usual));
+  plan.budget = options_.trial_budget.value_or(SIZE_MAX);
+  if (!options_.trial_budget && !options_.time_budget_s && options_.strategy != "exhaustive") {
+    const std::size_t workers = options_.jobs > 0 ? options_.jobs : usable_cores();
+    plan.enough = kLeastTrials;
+    plan.budget = has_converged ? 0 : std::max(kLeastTrials, kMostTrialsPerWorker * workers);
+  }
+  if (!pruner.allowed().is_sampled())
+    plan.budget = std::min(plan.budget, pruner.allowed().listed.size());
   return plan;
 }
 
@@ -75,8 +86,8 @@ std::optional<Config> DeviceTuner::working_baseline(const Space& space, Limits l
                                                     Evaluator& evaluator, Notebook& notebook) {
   // A kernel's own limit on its work-group may be lower than the device's.
   while (baseline) {
-    const Status status = ensure_trial(*baseline, evaluator, notebook, pacer_).outcome.status;
-    if (status != Status::launch_failed) break;
+    ensure_trials({*baseline}, "confirming", evaluator, notebook, pacer_);
+    if (notebook.find(*baseline)->outcome.status != Status::launch_failed) break;
     limits.work_group = NeedsEstimator(space).of(*baseline).work_group / 2;
     baseline = nearest_allowed(space, limits, space.problem().baseline);
   }
@@ -85,61 +96,90 @@ std::optional<Config> DeviceTuner::working_baseline(const Space& space, Limits l
 
 void DeviceTuner::tune(const Space& space, SweepReport& report) {
   const TrialPlanner planner(space);
-  const ConfigList configs = list_configs(space, Narrowing(space, options_.settings));
-  const Limits reported = Limits::reported_by(space.target());
-  Pruning pruning = prune_by_limits(space, configs, reported);
-  const Limits limits = probe_.confirm_limits(pruning.most);
-  if (!pruning.removed.empty()) pruning = prune_by_limits(space, configs, limits);
-
-  two_stage_.narrow(space, pruning);
-
+  const ConfigSet configs = find_configs(space, Narrowing(space, options_.settings));
+  if (configs.is_sampled() && options_.strategy == "exhaustive") {
+    throw InputError(
+        "{} has about {:.2g} configs, too many for an exhaustive search; narrow it with --set",
+        space.problem().name, configs.size());
+  }
+  const Pruning extremes =
+      prune_by_limits(space, configs.listed, Limits::reported_by(space.target()));
+  const Limits limits = probe_.confirm_limits(extremes.most);
   Notebook notebook(store_, planner, options_.fresh);
-  Counts counts{.space = configs.size(), .pruned_by_reason = pruning.removed};
-  const std::string subject =
-      fmt::format("{} {}", space.problem().name, describe_values(space.the_case()));
-  if (pruning.survivors.empty()) {
-    report.results.push_back({.study = notebook.study(), .counts = counts});
+  const Rates rates = probe_.rates(notebook.study().work);
+  Pruner pruner(space, configs, limits, rates);
+  pruner.narrow(two_stage_);
+
+  Result result{.study = notebook.study(), .limit_ms = limit_ms(notebook.study().work, rates)};
+  const std::string subject = space.problem().name + " " + describe_values(space.the_case());
+  if (pruner.allowed().listed.empty()) {
+    pruner.count([](const Config&) { return false; }, result.counts);
     report.failures.push_back(fmt::format("no config of {} fits {}\n{}", subject,
                                           space.target().name,
-                                          explain_no_survivor(pruning, limits)));
-    return;
+                                          explain_no_survivor(extremes, limits)));
+  } else {
+    search_and_confirm(planner, configs, limits, pruner, notebook, result);
+    if (!result.winner) {
+      report.failures.push_back(fmt::format("no config of {} works on {}\n{}", subject,
+                                            space.target().name,
+                                            explain_failures(notebook, pruner.allowed())));
+    }
   }
-  Result result{.study = notebook.study(), .limit_ms = probe_.limit_ms(notebook.study().work)};
+  if (result.winner && options_.strategy == "two-stage") {
+    two_stage_.learn(space, fast_configs(notebook, pruner.allowed()));
+  }
+  report.results.push_back(std::move(result));
+}
 
-  SearchSpace search{space.axes(), std::move(pruning.survivors)};
-  search.starts = choose_starts(space, search);
-  Contest contest{search.configs, nearest_allowed(space, limits, space.problem().baseline)};
-  const SearchPlan plan = plan_search(search, notebook, contest.baseline);
-  if (!options_.time_budget_s) pacer_.plan_trials(plan.budget);
-  LocalEvaluator evaluator(pool_, planner, timeouts_);
-  for (const auto& [time_ms, config] : notebook.ranking(search.configs)) pool_.note_time(time_ms);
-  run_search(search, plan, *make_strategy(options_.strategy, search, options_.seed), evaluator,
-             notebook, pacer_, counts);
-  counts.by_status = notebook.count_statuses(search.configs);
-
+void DeviceTuner::search_and_confirm(const TrialPlanner& planner, const ConfigSet& configs,
+                                     const Limits& limits, Pruner& pruner, Notebook& notebook,
+                                     Result& result) {
+  const Space& space = planner.space();
+  const SearchSpace search = search_space(space, notebook.study(), pruner);
+  Contest contest{options_.audit ? configs : search.configs,
+                  nearest_allowed(space, limits, space.problem().baseline)};
   const std::optional<Result> held = store_.confirmed_winner(notebook.study());
   if (held) contest.holder = current_config(planner, held->winner->config, held->winner->plan_key);
+  // The same sweep again need not ask the search whether it is still content.
+  const bool has_converged =
+      held && !options_.fresh && held->counts.converged &&
+      static_cast<double>(held->counts.space) == std::round(configs.size()) && contest.holder &&
+      configs.contains(*contest.holder);
+
+  SearchPlan plan = plan_search(pruner, notebook, contest.baseline, has_converged);
+  plan.learn = [&](const Config& config, const Outcome& outcome) {
+    pruner.estimator().learn(config, outcome);
+  };
+  for (const auto& [config, trial] : notebook.trials()) {
+    if (search.configs.contains(config)) plan.learn(config, trial.outcome);
+  }
+  if (!options_.time_budget_s) pacer_.plan_trials(std::max(plan.budget, notebook.trials().size()));
+  LocalEvaluator evaluator(pool_, planner, timeouts_);
+  for (const auto& [time_ms, config] : notebook.ranking(search.configs)) pool_.note_time(time_ms);
+  Counts counts;
+  run_search(search, plan, *make_strategy(options_.strategy, search, options_.seed), evaluator,
+             notebook, pacer_, counts);
+  counts.converged = counts.converged || has_converged;
+  counts.by_status = notebook.count_statuses(search.configs);
+  pruner.count([&](const Config& config) { return notebook.find(config) != nullptr; }, counts);
+
+  std::optional<Audit> audit;
+  if (options_.audit) {
+    audit = audit_pruning(pruner, configs, options_.strategy == "exhaustive", options_.seed,
+                          evaluator, notebook, pacer_);
+  }
   if (counts.of(Status::ok) > 0) {
     contest.baseline = working_baseline(space, limits, contest.baseline, evaluator, notebook);
   }
   const bool is_new = contest.decide(evaluator, notebook, store_, pacer_, result);
   result.counts = counts;
+  result.audit = audit;
   result.command = options_.command;
   if (is_new) {
     // A sweep that was narrowed to exclude the stored winner replaces it only by beating it.
-    store_.add_result(result, !contest.holder || search.configs.find(*contest.holder) ||
+    store_.add_result(result, !contest.holder || search.configs.contains(*contest.holder) ||
                                   result.time_ms < held->time_ms);
   }
-  if (result.winner) {
-    last_winner_ = result.winner->config;
-    if (options_.strategy == "two-stage")
-      two_stage_.learn(space, fast_configs(notebook, search.configs));
-  } else {
-    report.failures.push_back(fmt::format("no config of {} works on {}\n{}", subject,
-                                          space.target().name,
-                                          explain_failures(notebook, search.configs)));
-  }
-  report.results.push_back(std::move(result));
 }
 
 }  // namespace cltune

@@ -2,8 +2,8 @@
 
 #include "tuner/search/strategy.hpp"
 #include "tuner/sweep/device_probe.hpp"
+#include "tuner/sweep/pruner.hpp"
 #include "tuner/sweep/search_loop.hpp"
-#include "tuner/sweep/two_stage.hpp"
 
 namespace cltune {
 
@@ -16,10 +16,13 @@ class DeviceTuner {
   void tune(const Space& space, SweepReport& report);
 
  private:
-  [[nodiscard]] std::vector<Config> choose_starts(const Space& space,
-                                                  const SearchSpace& search) const;
-  [[nodiscard]] SearchPlan plan_search(const SearchSpace& search, Notebook& notebook,
-                                       const std::optional<Config>& baseline) const;
+  void search_and_confirm(const TrialPlanner& planner, const ConfigSet& configs,
+                          const Limits& limits, Pruner& pruner, Notebook& notebook, Result& result);
+  [[nodiscard]] SearchSpace search_space(const Space& space, const Study& study,
+                                         Pruner& pruner) const;
+  [[nodiscard]] SearchPlan plan_search(const Pruner& pruner, Notebook& notebook,
+                                       const std::optional<Config>& baseline,
+                                       bool has_converged) const;
   [[nodiscard]] std::optional<Config> working_baseline(const Space& space, Limits limits,
                                                        std::optional<Config> baseline,
                                                        Evaluator& evaluator, Notebook& notebook);
@@ -27,12 +30,11 @@ class DeviceTuner {
   const SweepOptions& options_;
   Store& store_;
   Pacer& pacer_;
-  bool on_host_;
   Timeouts timeouts_;
   WorkerPool pool_;
   DeviceProbe probe_;
-  /// What won the last case, which is likely to do well in the next.
-  std::optional<NamedValues> last_winner_;
+  /// Stored trials up to this one guide no search.
+  std::int64_t forgotten_trials_;
   TwoStage two_stage_;
 };
 

@@ -26,11 +26,11 @@ std::string_view verb_of(Status status) {
 
 }  // namespace
 
-std::string explain_failures(const Notebook& notebook, const ConfigList& eligible) {
+std::string explain_failures(const Notebook& notebook, const ConfigSet& eligible) {
   std::map<Status, std::vector<const Trial*>> by_status;
   std::size_t total = 0;
   for (const auto& [config, trial] : notebook.trials()) {
-    if (!eligible.find(config)) continue;
+    if (!eligible.contains(config)) continue;
     by_status[trial.outcome.status].push_back(&trial);
     ++total;
   }

@@ -7,6 +7,6 @@
 namespace cltune {
 
 /// Why none of the eligible configs worked: the commonest kind of failure, with one example.
-[[nodiscard]] std::string explain_failures(const Notebook& notebook, const ConfigList& eligible);
+[[nodiscard]] std::string explain_failures(const Notebook& notebook, const ConfigSet& eligible);
 
 }  // namespace cltune

@@ -50,7 +50,7 @@ void FpgaCase::refresh() {
       read_evidence(trial->outcome, design.record);
     }
     predict(design, setup_.board, correction);
-    if (design.pruned_by.empty() && second_stage_ && !second_stage_->find(design.config)) {
+    if (design.pruned_by.empty() && second_stage_ && !second_stage_(design.config)) {
       design.pruned_by = kPrunedByFirstStage;
     }
   }
@@ -79,16 +79,13 @@ void FpgaCase::prune_larger_than_failures() {
 }
 
 void FpgaCase::narrow(const TwoStage& two_stage) {
-  Pruning pruning{.survivors = ConfigList(space_.axes().size())};
+  ConfigList survivors(space_.axes().size());
   for (const Design& design : designs_) {
-    if (design.pruned_by.empty() && eligible_.find(design.config)) {
-      pruning.survivors.push_back(design.config);
-    }
+    if (design.pruned_by.empty() && eligible_.find(design.config))
+      survivors.push_back(design.config);
   }
-  two_stage.narrow(space_, pruning);
-  if (pruning.removed.empty()) return;
-  second_stage_ = std::move(pruning.survivors);
-  refresh();
+  second_stage_ = two_stage.filter(space_, survivors);
+  if (second_stage_) refresh();
 }
 
 std::vector<const Design*> FpgaCase::contenders() const {
@@ -125,19 +122,38 @@ std::size_t FpgaCase::count_of_stage(std::string_view stage) const {
   });
 }
 
-std::vector<Config> FpgaCase::propose(std::string_view stage, std::size_t count) const {
+std::vector<Config> FpgaCase::propose(std::string_view stage, std::size_t count,
+                                      const std::function<bool(const Config&)>& is_ready) const {
   std::vector<Config> ranked;
   for (const Design* design : contenders()) {
-    if (!has_reached(design->config, stage)) ranked.push_back(design->config);
+    if (!has_reached(design->config, stage) && (!is_ready || is_ready(design->config)))
+      ranked.push_back(design->config);
   }
-  if (options_.strategy == "auto" || options_.strategy == "two-stage") {
+  // The model's own opinion is all there is to learn at its stage, so nothing is searched for.
+  const bool is_guided = options_.strategy == "auto" || options_.strategy == "two-stage";
+  if (count >= ranked.size() || (is_guided && stage == "model")) {
     ranked.resize(std::min(count, ranked.size()));
     return ranked;
   }
-  SearchSpace search{space_.axes(), ConfigList(space_.axes().size())};
+  // The model's favourites go first; then the search spreads out by what became of them.
+  constexpr std::size_t kFavourites = 3;
+  const std::size_t favourites = kFavourites - std::min(kFavourites, count_of_stage(stage));
+  SearchSpace search{space_.axes(), {ConfigList(space_.axes().size())}};
+  search.starts.assign(ranked.begin(), ranked.begin() + static_cast<std::ptrdiff_t>(
+                                                            std::min(favourites, ranked.size())));
+  search.estimate = [&](ConfigView config) -> std::optional<double> {
+    const auto position = configs_.find(config);
+    return position ? std::optional(designs_[*position].time_ms()) : std::nullopt;
+  };
   std::ranges::sort(ranked);
-  for (const Config& config : ranked) search.configs.push_back(config);
-  return make_strategy(options_.strategy, search, options_.seed)->ask(count);
+  for (const Config& config : ranked) search.configs.listed.push_back(config);
+  const auto strategy = make_strategy(options_.strategy, search, options_.seed);
+  for (const auto& [config, trial] : notebook_.trials()) {
+    if (!has_stage(trial.outcome, stage)) continue;
+    strategy->tell(config,
+                   has_failed(config) ? std::nullopt : std::optional(design(config).time_ms()));
+  }
+  return strategy->ask(count);
 }
 
 void FpgaCase::open_trials(const std::vector<Config>& configs) {
@@ -232,7 +248,7 @@ Counts FpgaCase::counts() const {
       counted.push_back(design.config);
     }
   }
-  counts.by_status = notebook_.count_statuses(counted);
+  counts.by_status = notebook_.count_statuses({counted});
   return counts;
 }
 

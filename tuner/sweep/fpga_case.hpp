@@ -40,8 +40,11 @@ class FpgaCase {
   /// How many eligible designs have had the stage, whatever came of it.
   [[nodiscard]] std::size_t count_of_stage(std::string_view stage) const;
 
-  /// Up to `count` contenders that have not had `stage`, in the order of the user's strategy.
-  [[nodiscard]] std::vector<Config> propose(std::string_view stage, std::size_t count) const;
+  /// Up to `count` contenders that have not had `stage`, and that `is_ready` accepts if it is
+  /// given, as the user's strategy proposes them.
+  [[nodiscard]] std::vector<Config> propose(
+      std::string_view stage, std::size_t count,
+      const std::function<bool(const Config&)>& is_ready = {}) const;
 
   /// Gives each a trial with the model's figures, unless it has one.
   void open_trials(const std::vector<Config>& configs);
@@ -69,7 +72,7 @@ class FpgaCase {
   /// One for each of configs_.
   std::vector<Design> designs_;
   /// What the first of two stages left, if there was one.
-  std::optional<ConfigList> second_stage_;
+  std::function<bool(ConfigView)> second_stage_;
   /// The configs that this sweep has worked on.
   std::set<Config> tried_;
 };

@@ -82,30 +82,29 @@ std::string CompileCampaign::describe_due(const std::deque<FpgaCase>& cases) con
 std::optional<Config> CompileCampaign::next_to_compile(FpgaCase& fpga_case) {
   // Failures that prune nothing must not lead to an estimate of every design.
   constexpr std::size_t kMostExtraEstimates = 8;
-  const auto is_running = [&](const Design* design) {
-    return std::ranges::any_of(running_, [&](const auto& entry) {
-      return entry.second.fpga_case == &fpga_case && entry.second.config == design->config;
-    });
+  const auto is_ready = [&](const Config& config) {
+    return fpga_case.has_reached(config, "estimate") &&
+           std::ranges::none_of(running_, [&](const auto& entry) {
+             return entry.second.fpga_case == &fpga_case && entry.second.config == config;
+           });
   };
   fpga_case.refresh();
   for (std::size_t extra = 0; extra <= kMostExtraEstimates;) {
-    std::vector<const Design*> ready = fpga_case.contenders_past("estimate");
-    std::erase_if(ready, [&](const Design* design) {
-      return is_running(design) || fpga_case.has_reached(design->config, "compile");
-    });
+    const std::vector<Config> ready = fpga_case.propose("compile", 1, is_ready);
     if (ready.empty()) {
       if (extra++ < kMostExtraEstimates)
         estimate(fpga_case, fpga_case.count_of_stage("estimate") + 1);
       continue;
     }
-    const Config& config = ready.front()->config;
+    const Config& config = ready.front();
     if (verifier_ == nullptr || fpga_case.has_reached(config, "verify")) return config;
     verifier_->verify(fpga_case, {config});
   }
   return std::nullopt;
 }
 
-void CompileCampaign::compile(std::deque<FpgaCase>& cases) {
+void CompileCampaign::compile(std::deque<FpgaCase>& cases,
+                              const std::function<void()>& on_compiled) {
   std::deque<FpgaCase*> turns;
   std::size_t planned = 0;
   for (FpgaCase& fpga_case : cases) {
@@ -116,7 +115,9 @@ void CompileCampaign::compile(std::deque<FpgaCase>& cases) {
   pacer_.plan_trials(planned);
   while (!turns.empty() || !running_.empty()) {
     if (turns.empty() || running(nullptr, CompileStage::full) >= pool_.width(CompileStage::full)) {
+      const std::size_t before = running_.size();
       collect("compiling");
+      if (running_.size() < before) on_compiled();
       continue;
     }
     FpgaCase& fpga_case = *turns.front();

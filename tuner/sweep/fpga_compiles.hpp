@@ -21,7 +21,7 @@ class CompileCampaign {
   [[nodiscard]] std::string describe_due(const std::deque<FpgaCase>& cases) const;
 
   /// Compiles the best designs of each case, again choosing each by all before it.
-  void compile(std::deque<FpgaCase>& cases);
+  void compile(std::deque<FpgaCase>& cases, const std::function<void()>& on_compiled);
 
  private:
   struct Running {

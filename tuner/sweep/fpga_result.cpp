@@ -111,7 +111,7 @@ std::string explain_no_design(const FpgaCase& fpga_case, const Board& board) {
   }
   if (!failed.empty()) {
     return fmt::format("no design of {} works on {}\n{}{}", subject, board.name,
-                       explain_failures(fpga_case.notebook(), failed),
+                       explain_failures(fpga_case.notebook(), {failed}),
                        fpga_case.count_of_stage("compile") > 0 && !fpga_case.contenders().empty()
                            ? "\na higher --max-compiles tries others"
                            : "");

@@ -72,13 +72,13 @@ class FpgaSweep {
           "them",
           report);
     } else {
-      campaign_->compile(cases_);
+      // Each design is measured at once, so that its time guides the next choice.
+      campaign_->compile(cases_, [&] { measure(); });
     }
   }
 
   void measure() {
     if (setup_.level < FpgaLevel::board) return;
-    pacer_.start_step("measuring on " + setup_.card->target.name);
     BoardRunner runner(*setup_.card, timeouts_, *verifier_, pacer_);
     for (const bool is_new : {false, true}) {
       for (FpgaCase& fpga_case : cases_) {

@@ -21,19 +21,19 @@ const Trial* Notebook::find(const Config& config) const {
   return found != trials_.end() ? &found->second : nullptr;
 }
 
-std::multimap<double, Config> Notebook::ranking(const ConfigList& among) const {
+std::multimap<double, Config> Notebook::ranking(const ConfigSet& among) const {
   std::multimap<double, Config> ranked;
   for (const auto& [config, trial] : trials_) {
     const auto time_ms = trial.outcome.time_ms();
-    if (time_ms && among.find(config)) ranked.emplace(*time_ms, config);
+    if (time_ms && among.contains(config)) ranked.emplace(*time_ms, config);
   }
   return ranked;
 }
 
-std::map<std::string, std::size_t> Notebook::count_statuses(const ConfigList& among) const {
+std::map<std::string, std::size_t> Notebook::count_statuses(const ConfigSet& among) const {
   std::map<std::string, std::size_t> counts;
   for (const auto& [config, trial] : trials_) {
-    if (!among.find(config)) continue;
+    if (!among.contains(config)) continue;
     const Status status = trial.outcome.status;
     ++counts[name_of(status == Status::machine_fault ? Status::crashed : status)];
   }

@@ -6,6 +6,7 @@
 #include "results/store.hpp"
 #include "tuner/measure/evaluator.hpp"
 #include "tuner/measure/worker_pool.hpp"
+#include "tuner/space/config_set.hpp"
 
 namespace cltune {
 
@@ -21,9 +22,9 @@ class Notebook {
   [[nodiscard]] const Trial* find(const Config& config) const;
 
   /// Those of `among` that have a time, the fastest first.
-  [[nodiscard]] std::multimap<double, Config> ranking(const ConfigList& among) const;
+  [[nodiscard]] std::multimap<double, Config> ranking(const ConfigSet& among) const;
   /// By the status's name; a fault of the machine counts as a crash.
-  [[nodiscard]] std::map<std::string, std::size_t> count_statuses(const ConfigList& among) const;
+  [[nodiscard]] std::map<std::string, std::size_t> count_statuses(const ConfigSet& among) const;
 
   /// Commits the outcome, unless the machine was at fault.
   void record(const Config& config, Outcome outcome);

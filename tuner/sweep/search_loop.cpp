@@ -11,7 +11,7 @@ void run_search(const SearchSpace& space, SearchPlan plan, Strategy& strategy, E
                 Notebook& notebook, Pacer& pacer, Counts& counts) {
   bool has_winner = false;
   const auto take_in = [&](const Config& config, bool reused) {
-    if (!space.configs.find(config)) return;
+    if (!space.configs.contains(config)) return;
     const std::optional<double> time_ms = notebook.find(config)->outcome.time_ms();
     ++(reused ? counts.reused : counts.tried);
     has_winner = has_winner || time_ms;
@@ -24,11 +24,13 @@ void run_search(const SearchSpace& space, SearchPlan plan, Strategy& strategy, E
   const auto fill_slots = [&] {
     for (; evaluator.free_slots() > 0 && !plan.first.empty(); plan.first.pop_front()) {
       const Config& config = plan.first.front();
-      started += space.configs.find(config) ? 1 : 0;
+      started += space.configs.contains(config) ? 1 : 0;
       strategy.reserve(config);
       evaluator.submit(config);
     }
-    const std::size_t allowed = plan.budget - std::min(plan.budget, started);
+    if (evaluator.free_slots() == 0) return;
+    counts.converged = plan.enough && started >= *plan.enough && strategy.has_converged();
+    const std::size_t allowed = counts.converged ? 0 : plan.budget - std::min(plan.budget, started);
     for (const Config& config : strategy.ask(std::min(evaluator.free_slots(), allowed))) {
       ++started;
       evaluator.submit(config);
@@ -44,22 +46,24 @@ void run_search(const SearchSpace& space, SearchPlan plan, Strategy& strategy, E
     }
     if (evaluator.pending() == 0) return;
     for (Evaluation& done : evaluator.poll(kProgressInterval)) {
+      plan.learn(done.config, done.outcome);
       notebook.record(done.config, std::move(done.outcome));
       take_in(done.config, false);
     }
   }
 }
 
-const Trial& ensure_trial(const Config& config, Evaluator& evaluator, Notebook& notebook,
-                          Pacer& pacer) {
-  if (notebook.find(config) == nullptr) evaluator.submit(config);
-  while (notebook.find(config) == nullptr) {
-    pacer.tick("confirming");
+void ensure_trials(const std::vector<Config>& configs, const std::string& activity,
+                   Evaluator& evaluator, Notebook& notebook, Pacer& pacer) {
+  for (auto next = configs.begin(); next != configs.end() || evaluator.pending() > 0;) {
+    for (; next != configs.end() && evaluator.free_slots() > 0; ++next) {
+      if (notebook.find(*next) == nullptr) evaluator.submit(*next);
+    }
+    pacer.tick(activity);
     for (Evaluation& done : evaluator.poll(kProgressInterval)) {
       notebook.record(done.config, std::move(done.outcome));
     }
   }
-  return *notebook.find(config);
 }
 
 }  // namespace cltune

@@ -14,7 +14,8 @@ struct SweepOptions {
   /// Case values, and narrowed parameters.
   std::vector<Setting> settings;
   std::string strategy = "auto";
-  /// Trials per case, reused ones included.
+  /// Trials per case, reused ones included. With no budget, a search ends when more trials are
+  /// unlikely to pay.
   std::optional<std::size_t> trial_budget;
   /// For the whole sweep.
   std::optional<double> time_budget_s;
@@ -25,6 +26,8 @@ struct SweepOptions {
   std::optional<double> build_timeout_s;
   bool retry_failed = false;
   bool fresh = false;
+  /// Also run configs that were pruned on a bet: a sample, or all of them if exhaustive.
+  bool audit = false;
   /// Stored with each result, to reproduce it.
   std::string command;
   /// Set it, from a signal handler if need be, to end the sweep early.

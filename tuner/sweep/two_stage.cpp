@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "tuner/space/enumerate.hpp"
 #include "tuner/space/planner.hpp"
 
 namespace cltune {
@@ -17,22 +18,22 @@ void TwoStage::learn(const Space& space, const std::vector<Config>& good) {
   }
 }
 
-void TwoStage::narrow(const Space& space, Pruning& pruning) const {
+std::function<bool(ConfigView)> TwoStage::filter(const Space& space,
+                                                 const ConfigList& configs) const {
   const auto kept = kept_.find(work_of(space).storage);
-  if (kept == kept_.end()) return;
-  const std::vector<Axis>& axes = space.axes();
-  ConfigList narrowed(axes.size());
-  for (std::size_t position = 0; position < pruning.survivors.size(); ++position) {
-    const ConfigView config = pruning.survivors[position];
-    bool is_kept = true;
-    for (std::size_t i = 0; is_kept && i < axes.size(); ++i) {
-      is_kept = std::ranges::count(kept->second.at(axes[i].name), axes[i].values[config[i]]) > 0;
-    }
-    if (is_kept) narrowed.push_back(config);
+  if (kept == kept_.end()) return {};
+  std::vector<Setting> settings;
+  for (const Axis& axis : space.axes()) {
+    std::vector<Value> values = kept->second.at(axis.name);
+    std::erase_if(values,
+                  [&](const Value& value) { return std::ranges::count(axis.values, value) == 0; });
+    if (!values.empty()) settings.push_back({axis.name, value_texts(values)});
   }
-  if (narrowed.empty() || narrowed.size() == pruning.survivors.size()) return;
-  pruning.removed[kPrunedByFirstStage] = pruning.survivors.size() - narrowed.size();
-  pruning.survivors = std::move(narrowed);
+  const Narrowing narrowing(space, settings);
+  std::size_t left = 0;
+  for (std::size_t i = 0; i < configs.size(); ++i) left += narrowing.allows(configs[i]) ? 1 : 0;
+  if (left == 0 || left == configs.size()) return {};
+  return [narrowing](ConfigView config) { return narrowing.allows(config); };
 }
 
 }  // namespace cltune

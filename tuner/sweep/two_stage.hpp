@@ -1,9 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <vector>
 
-#include "tuner/estimate/limits.hpp"
+#include "tuner/space/space.hpp"
 
 namespace cltune {
 
@@ -16,8 +17,10 @@ class TwoStage {
   /// Does nothing if a case of this precision has been explored already.
   void learn(const Space& space, const std::vector<Config>& good);
 
-  /// Prunes the survivors that have any other value, unless that would leave none.
-  void narrow(const Space& space, Pruning& pruning) const;
+  /// The test that later cases put their configs to; empty if it would remove none of `configs`, or
+  /// all of them.
+  [[nodiscard]] std::function<bool(ConfigView)> filter(const Space& space,
+                                                       const ConfigList& configs) const;
 
  private:
   std::map<ElementType, std::map<std::string, std::vector<Value>>> kept_;

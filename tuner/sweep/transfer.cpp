@@ -1,0 +1,73 @@
+#include "tuner/sweep/transfer.hpp"
+
+#include <algorithm>
+
+#include "tuner/support/error.hpp"
+
+namespace cltune {
+namespace {
+
+constexpr std::size_t kMostPriors = 8;
+/// Studies that turn out to have nothing in common with this one still cost a query each.
+constexpr std::size_t kMostStudiesRead = 4 * kMostPriors;
+constexpr std::size_t kLeastPriorTrials = 3;
+
+double field_distance(const CaseField& field, const Value& ours, const Value* theirs) {
+  if (theirs != nullptr && ours == *theirs) return 0;
+  if (theirs == nullptr || field.kind == CaseField::Kind::choice) return 1;
+  try {
+    // What is built into the kernel changes it more than what it is run on.
+    return field.log_distance(ours, *theirs) * (field.known_at_run_time ? 0.25 : 1);
+  } catch (const InputError&) {
+    return 1;
+  }
+}
+
+/// Only a guess at which to read; the search weighs each by how well it turns out to agree.
+double study_distance(const Space& space, const Study& other) {
+  const Target& ours = space.target();
+  const Target& theirs = other.target;
+  double distance = (ours.name != theirs.name ? 1 : 0) + (ours.vendor != theirs.vendor ? 1 : 0) +
+                    (ours.type != theirs.type ? 4 : 0);
+  for (const CaseField& field : space.problem().case_fields) {
+    distance += field_distance(field, *find_value(space.the_case(), field.name),
+                               find_value(other.the_case, field.name));
+  }
+  return distance;
+}
+
+}  // namespace
+
+std::vector<Prior> priors_for(const Space& space, const Study& study, const Store& store,
+                              std::int64_t after_trial) {
+  std::vector<Study> others = store.studies();
+  std::erase_if(others, [&](const Study& other) {
+    return other.id == study.id || other.problem != study.problem || other.target.emulated ||
+           other.target.type == "fpga";
+  });
+  std::ranges::stable_sort(others, {},
+                           [&](const Study& other) { return study_distance(space, other); });
+  others.resize(std::min(others.size(), kMostStudiesRead));
+
+  std::vector<Prior> priors;
+  for (const Study& other : others) {
+    std::map<Config, std::optional<double>> outcomes;
+    for (const Trial& trial : store.trials(other)) {
+      const auto config = completed_config_of(space.axes(), trial.config);
+      if (config && trial.id > after_trial) outcomes[*config] = trial.outcome.time_ms();
+    }
+    Prior prior;
+    for (const auto& [config, time_ms] : outcomes) {
+      prior.configs.push_back(config);
+      prior.times.push_back(time_ms);
+    }
+    // An earlier version that failed throughout says nothing about the configs.
+    const auto worked =
+        std::ranges::count_if(prior.times, [](const auto& time) { return time.has_value(); });
+    if (static_cast<std::size_t>(worked) >= kLeastPriorTrials) priors.push_back(std::move(prior));
+    if (priors.size() == kMostPriors) break;
+  }
+  return priors;
+}
+
+}  // namespace cltune
