@@ -88,15 +88,16 @@ void Binding::extend(std::size_t level, std::uint16_t value, Rows& longer) {
   const std::size_t width = levels();
   std::size_t count = here.rows.size() / width;
   alive_.resize(count);
-  std::iota(alive_.begin(), alive_.end(), 0);
+  if (here.tests.empty()) std::iota(alive_.begin(), alive_.end(), 0);
   for (Test& test : here.tests) {
     const double* const column = test.program ? test.program->run(value).data() : nullptr;
+    const bool is_first = &test == here.tests.data();
     std::size_t kept = 0;
     for (std::size_t i = 0; i < count; ++i) {
-      const std::uint32_t row = alive_[i];
+      const std::size_t row = is_first ? i : alive_[i];
+      if (column != nullptr && column[row] == 0) continue;
       const bool is_sure = column != nullptr && !std::isnan(column[row]);
-      alive_[kept] = row;
-      kept += (is_sure ? column[row] != 0 : passes(*test.check, here, row, value)) ? 1 : 0;
+      if (is_sure || passes(*test.check, here, row, value)) alive_[kept++] = row;
     }
     if (std::exchange(count, kept) > kept) {
       last_broken_ = std::max(last_broken_, {level, test.check->constraint});

@@ -51,7 +51,7 @@ class Binding {
   const Space& space_;
   std::vector<Level> levels_;
   Slots slots_;
-  std::vector<std::uint32_t> alive_;
+  std::vector<std::size_t> alive_;
   bool has_doubts_ = false;
   std::pair<std::size_t, const Constraint*> last_broken_;
 };

@@ -22,7 +22,7 @@ double floor_of(double value) {
 }
 
 /// Of whole numbers only, since reals round differently.
-double whole_quotient(double above, double below) {
+[[gnu::always_inline]] inline double whole_quotient(double above, double below) {
   const double fractions = (above - floor_of(above)) + (below - floor_of(below));
   const double quotient = floor_of(if_exact(above / below));
   return fractions == 0 ? quotient : kUnsure;
