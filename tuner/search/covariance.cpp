@@ -8,19 +8,23 @@ namespace {
 
 constexpr double kConstantVariance = 0.25;
 constexpr double kInteractingVariance = 0.06;
-constexpr double kAdditiveVariance = 0.005;
-constexpr double kNoiseVariance = 0.001;
+constexpr double kAdditiveVariance = 0.01;
+constexpr double kNoiseVariance = 0.002;
 constexpr double kLeastNoise = 0.0001;
-constexpr double kWeightSpread = 1;
-constexpr double kVarianceSpread = 1;
+/// Deviations of the logarithms. They are narrow, since a few trials would otherwise be overfitted.
+constexpr double kWeightSpread = 0.75;
+constexpr double kVarianceSpread = 0.7;
 
 // Positions from the end of the parameters.
 constexpr Eigen::Index kInteracting = 3;
 constexpr Eigen::Index kAdditive = 2;
 constexpr Eigen::Index kNoise = 1;
 
+/// Mostly squared, which lets a slope be followed, and partly not, which allows for kinks.
 auto gaps_to(const PointsView& points, Eigen::Index feature, float value) {
-  return (points.col(feature).array() - value).abs().min(1.0F);
+  constexpr float kSquaredShare = 0.8F;
+  const auto gaps = (points.col(feature).array() - value).abs().min(1.0F);
+  return gaps * (1 - kSquaredShare + kSquaredShare * gaps);
 }
 
 }  // namespace

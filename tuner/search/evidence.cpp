@@ -6,13 +6,16 @@
 namespace cltune {
 namespace {
 
-constexpr double kRoundSlope = 0.1;
+// What is expected of the slope of the score on each trend, and how firmly. The priors share
+// theirs.
+constexpr double kRoundSlope = 0.15;
 constexpr double kRoundVariance = 0.01;
-constexpr double kPriorSlope = 0.8;
-constexpr double kPriorVariance = 0.2;
-constexpr double kEstimateSlope = 0.4;
-constexpr double kEstimateVariance = 0.1;
-constexpr double kGuideWeight = 0.5;
+constexpr double kPriorSlope = 0.6;
+constexpr double kPriorVariance = 0.06;
+constexpr double kEstimateSlope = 0.5;
+constexpr double kEstimateVariance = 0.06;
+/// Shared by the guides as features.
+constexpr double kGuideWeight = 0.3;
 
 }  // namespace
 
@@ -93,12 +96,11 @@ void Evidence::estimate(const std::vector<Config>& configs, Points& described, b
       typical_speed_ = static_cast<float>(least_estimate_ / *middle);
     }
   }
-  constexpr double kHighestSpeed = 1.25;
+  // Features span 1 at most, though a later config may beat the unit.
   for (std::size_t row = 0; row < times.size(); ++row) {
     described(row, described.cols() - 2) =
-        is_known(times[row])
-            ? static_cast<float>(std::min(least_estimate_ / times[row], kHighestSpeed))
-            : typical_speed_;
+        is_known(times[row]) ? static_cast<float>(std::min(least_estimate_ / times[row], 1.0))
+                             : typical_speed_;
   }
 }
 

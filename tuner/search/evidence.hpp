@@ -15,6 +15,7 @@ class Evidence {
 
   /// Whether there is anything to go by before the first outcome.
   [[nodiscard]] bool has_guides() const { return guide_count() > 0; }
+  [[nodiscard]] bool has_priors() const { return !priors_.empty(); }
   /// The fastest configs of each prior.
   [[nodiscard]] std::vector<Config> favourites() const;
   /// The mean of the speeds that the priors give the config; empty without priors.
@@ -24,6 +25,9 @@ class Evidence {
 
   /// What does not change during a search, and is worth keeping: a row for each config.
   [[nodiscard]] Points describe(const std::vector<Config>& configs);
+  [[nodiscard]] static float roundness(const Points& described, Eigen::Index row) {
+    return described(row, described.cols() - 1);
+  }
   /// Asks the estimate anew about described configs, whose best guess becomes its unit.
   void reestimate(const std::vector<Config>& configs, Points& described);
   /// The points that the covariance takes, with speeds raised to `power` as the scores are.

@@ -6,13 +6,16 @@
 namespace cltune {
 namespace {
 
-constexpr double kSwitchWeight = 0.3;
-constexpr double kEqualityWeight = 0.1;
-constexpr double kOrderWeight = 0.5;
-constexpr double kPowerOfTwoWeight = 0.3;
+// Where the fit of the weights starts, and what it is drawn back to.
+constexpr double kSwitchWeight = 0.25;
+constexpr double kEqualityWeight = 0.15;
+constexpr double kOrderWeight = 0.7;
+constexpr double kPowerOfTwoWeight = 0.2;
 constexpr double kProductWeight = 0.3;
-constexpr double kLogShare = 0.5;
-constexpr double kTotalWeight = 4;
+constexpr double kUnitWeight = 0.1;
+constexpr double kTotalWeight = 2.5;
+/// The order of sizes is a blend of their ranks and their logarithms.
+constexpr float kLogShare = 0.5;
 
 /// Whether the axis holds several positive numbers, as sizes and counts do.
 bool holds_sizes(const Axis& axis) {
@@ -71,10 +74,17 @@ void FeatureMap::add_axis(const Axis& axis, std::size_t position) {
   if (holds_sizes(axis)) {
     const std::vector<float> logs = log_positions(axis, log_span(axis));
     for (std::size_t i = 0; i < count; ++i) {
-      order.values[i] = std::lerp(order.values[i], logs[i], static_cast<float>(kLogShare));
+      order.values[i] = std::lerp(order.values[i], logs[i], kLogShare);
     }
   }
   features_.push_back({{order}, kOrderWeight});
+
+  // A count of 1 often switches a part of a kernel off.
+  if (axis.values.front().as_real() == 1) {
+    Term unit{position, std::vector<float>(count)};
+    unit.values.front() = 1;
+    features_.push_back({{unit}, kUnitWeight});
+  }
 
   Term power{position};
   for (const Value& value : axis.values) {
@@ -114,7 +124,7 @@ std::vector<double> FeatureMap::weights() const {
 float FeatureMap::roundness(ConfigView config) const {
   float sum = 0;
   for (const Term& term : powers_of_two_) sum += term.values[config[term.axis]];
-  return powers_of_two_.empty() ? 0 : sum / static_cast<float>(powers_of_two_.size());
+  return powers_of_two_.empty() ? 1 : sum / static_cast<float>(powers_of_two_.size());
 }
 
 }  // namespace cltune

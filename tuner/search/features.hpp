@@ -17,7 +17,7 @@ class FeatureMap {
   [[nodiscard]] float value(std::size_t feature, ConfigView config) const;
   /// How much each feature is expected to matter, before any outcome is known.
   [[nodiscard]] std::vector<double> weights() const;
-  /// Of the parameters that may be a power of two or not, the share that are.
+  /// Of the parameters that may be a power of two or not, the share that are; 1 if none may.
   [[nodiscard]] float roundness(ConfigView config) const;
 
  private:

@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numeric>
+#include <utility>
 
-#include "tuner/search/evidence.hpp"
+#include "tuner/search/candidate_pool.hpp"
+#include "tuner/search/scores.hpp"
 #include "tuner/search/stepwise_strategy.hpp"
 #include "tuner/search/stopping.hpp"
 #include "tuner/search/surrogate.hpp"
@@ -13,317 +14,301 @@
 namespace cltune {
 namespace {
 
-constexpr std::size_t kFewStarts = 3;
+/// Priors, or this many outcomes, make all but the first few starts needless.
 constexpr std::size_t kManyOutcomes = 16;
-constexpr double kRandomTrials = 3;
-constexpr double kMostModelledTrials = 192;
-constexpr double kRefitGrowth = 0.15;
-constexpr double kFitSteps = 5;
-constexpr double kMostCandidates = 4096;
-constexpr double kFreshCandidates = 256;
-constexpr double kPoolWork = 60000000;
-constexpr double kOptimism = 1.5;
-constexpr double kLocalOptimism = 1.5;
-constexpr double kGuidedOptimism = 1;
-constexpr double kLocalPeriod = 3;
-constexpr double kLocalAfter = 10;
-constexpr double kAnchorQuantile = 0.5;
-constexpr double kAnchorScore = 0.5;
-constexpr double kLeastPower = 0.3;
-constexpr double kMostPower = 3;
-constexpr double kFailureShare = 1;
-constexpr double kRankShare = 0;
-constexpr double kEi = 0;
-constexpr double kXi = 0;
+constexpr std::size_t kFewStarts = 3;
+constexpr std::size_t kRandomTrials = 2;
 
-/// Bayesian optimisation over a pool of candidates, which is renewed whenever the model is
-/// refitted.
+// These bound the time that one proposal takes.
+constexpr std::size_t kMostModelledTrials = 176;
+constexpr std::size_t kMostCandidates = 2048;
+constexpr std::size_t kFreshCandidates = 256;
+constexpr double kPoolOperations = 30e6;
+constexpr double kFitOperations = 3e6;
+constexpr double kMostFitSteps = 5;
+constexpr double kRefitGrowth = 0.15;
+constexpr std::size_t kLongRunOfPruning = 8192;
+
+/// A candidate's merit is its predicted score plus this many deviations.
+constexpr double kOptimism = 3;
+constexpr double kLocalOptimism = 2.5;
+/// With priors or an estimate, the first trials take turns to trust them and to look around.
+constexpr double kGuidedOptimism = 2;
+constexpr double kTrustingOptimism = 0.5;
+constexpr std::size_t kGuidedTrials = 20;
+/// The share of that optimism which a config forgoes if none of its sizes is a power of two.
+constexpr double kOddSizeDoubt = 0.3;
+/// Every so many proposals, the best config's neighbours get a head start: the model is too smooth
+/// to foresee all that one change can do.
+constexpr std::size_t kLocalPeriod = 3;
+constexpr std::size_t kFirstLocalTrial = 10;
+constexpr double kHeadStart = 0.3;
+
+bool differ_in_one_parameter(const Config& left, const Config& right) {
+  const auto [own, other] = std::ranges::mismatch(left, right);
+  return own != left.end() && std::equal(own + 1, left.end(), other + 1);
+}
+
+/// Bayesian optimisation over a pool of candidates. Each trial updates the model, and whenever the
+/// trials have grown by a share it is fitted anew and the pool is renewed.
 class ModelSearch : public StepwiseStrategy {
  public:
   ModelSearch(const SearchSpace& searched, std::uint64_t seed)
-      : StepwiseStrategy(searched, seed), evidence_(searched), covariance_(evidence_.covariance()) {
-    const std::size_t size = std::max<std::size_t>(searched.configs.listed.size(), 1);
-    order_.resize(size);
-    std::iota(order_.begin(), order_.end(), 0);
-    random().shuffle(order_);
-  }
+      : StepwiseStrategy(searched, seed),
+        evidence_(searched),
+        pool_(searched, evidence_, random(), [this](const Config& each) { return is_free(each); }),
+        covariance_(evidence_.covariance()) {}
 
   void tell(const Config& config, std::optional<double> time) override {
-    StepwiseStrategy::tell(config, time);
+    if (time && !std::isfinite(*time)) time.reset();
+    // A coarse timer may read 0, and the scores are ratios.
     if (time) time = std::max(*time, 1e-30);
+    StepwiseStrategy::tell(config, time);
     if (!outcomes_.insert_or_assign(config, time).second) return;
     stopping_.record(time, evidence_.prior_speed(config));
-    unmodelled_.push_back(config);
-    is_stale_ = true;
+    newly_told_.push_back(config);
+    is_queue_stale_ = true;
   }
 
   [[nodiscard]] bool has_converged() const override { return stopping_.is_met(); }
 
  private:
-  std::optional<Config> choose() override {
-    if (auto start = next_start()) return start;
-    const auto tried = static_cast<double>(outcomes_.size() + pending().size());
-    if (!evidence_.has_guides() && tried < kRandomTrials) {
-      if (auto config = free_random_config()) return config;
-    }
-    update_model();
-    if (is_stale_) rank_candidates();
-    if (auto config = next_in_queue()) return config;
-    // All of the pool was pruned or tried.
-    if (!offer(draw(static_cast<std::size_t>(kFreshCandidates), order_.size()))) {
-      return std::nullopt;
-    }
-    rank_candidates();
-    return next_in_queue();
-  }
+  std::optional<Config> choose() override;
+  [[nodiscard]] std::optional<Config> next_start();
+  [[nodiscard]] std::optional<Config> next_in_queue();
+  [[nodiscard]] std::size_t trial_count() const { return outcomes_.size() + pending().size(); }
 
-  std::optional<Config> next_start() {
-    const bool knows_much = !space().priors.empty() || outcomes_.size() >= kManyOutcomes;
-    const std::vector<Config>& starts = space().starts;
-    while (next_start_ < starts.size() && (next_start_ < kFewStarts || !knows_much)) {
-      if (const Config& start = starts[next_start_++]; is_free(start)) return start;
-    }
-    return std::nullopt;
-  }
+  void update_model();
+  void refit();
+  void renew_pool();
+  bool offer(std::vector<Config> configs);
+  void rank_candidates();
 
-  std::optional<Config> next_in_queue() {
-    while (!queue_.empty()) {
-      std::ranges::pop_heap(queue_);
-      const std::size_t row = queue_.back().second;
-      queue_.pop_back();
-      is_spent_[row] = true;
-      if (is_free(pool_[row])) return pool_[row];
-    }
-    return std::nullopt;
-  }
-
-  void update_model() {
-    std::vector<Config> fresh;
-    unmodelled_.insert(unmodelled_.end(), pending().begin(), pending().end());
-    for (const Config& config : unmodelled_) {
-      if (seen_.insert(config).second) fresh.push_back(config);
-    }
-    unmodelled_.clear();
-    if (!surrogate_ || outcomes_.size() >= next_refit_ || trials_.size() + fresh.size() > room_) {
-      refit();
-    } else {
-      for (const Config& config : fresh) {
-        trials_.push_back(config);
-        surrogate_->add_trial(evidence_.points(evidence_.describe({config}), power_));
-        is_stale_ = true;
-      }
-    }
-    if (!ranking().empty() && ranking().begin()->second != leader_) {
-      leader_ = ranking().begin()->second;
-      offer(neighbours_of(leader_));
-    }
-  }
-
-  std::vector<Config> modelled_outcomes() {
-    const auto most = static_cast<std::size_t>(kMostModelledTrials);
-    std::vector<Config> chosen;
-    std::vector<Config> others;
-    for (const auto& [time, config] : ranking()) {
-      (chosen.size() < most / 2 ? chosen : others).push_back(config);
-    }
-    for (const auto& [config, time] : outcomes_) {
-      if (!time) others.push_back(config);
-    }
-    random().shuffle(others);
-    others.resize(std::min(others.size(), most - chosen.size()));
-    chosen.insert(chosen.end(), others.begin(), others.end());
-    return chosen;
-  }
-
-  void refit() {
-    trials_ = modelled_outcomes();
-    const auto told = std::ssize(trials_);
-    const auto step = 1 + static_cast<std::size_t>(kRefitGrowth * static_cast<double>(told));
-    next_refit_ = outcomes_.size() + step;
-    trials_.insert(trials_.end(), pending().begin(), pending().end());
-    room_ = trials_.size() + step + 16;
-
-    std::vector<double> times;
-    for (const auto& [time, config] : ranking()) times.push_back(time);
-    power_ = 1;
-    if (times.size() >= 3) {
-      const double gap =
-          std::log(times[std::size_t(kAnchorQuantile * double(times.size()))] / times[0]);
-      power_ = std::clamp(-std::log(kAnchorScore) / std::max(gap, 1e-9), kLeastPower, kMostPower);
-    }
-
-    const auto count = static_cast<double>(trials_.size());
-    const auto most = static_cast<std::size_t>(
-        std::clamp(kPoolWork / (1 + count * (count + 100)), kFreshCandidates, kMostCandidates));
-    std::vector<std::size_t> kept;
-    for (std::size_t row = 0; row < pool_.size(); ++row) {
-      if (!is_spent_[row]) kept.push_back(row);
-    }
-    merits_.resize(pool_.size());
-    const auto is_better = [&](std::size_t a, std::size_t b) {
-      return std::pair(merits_[a], a) > std::pair(merits_[b], b);
-    };
-    std::ranges::sort(kept, is_better);
-    for (std::size_t i = most; i < kept.size(); ++i) pooled_.erase(pool_[kept[i]]);
-    kept.resize(std::min(kept.size(), most));
-
-    std::vector<Config> wanted;
-    if (!surrogate_) {
-      wanted = evidence_.favourites();
-      wanted.insert(wanted.end(), space().starts.begin(), space().starts.end());
-    }
-    const std::size_t draws = surrogate_ ? static_cast<std::size_t>(kFreshCandidates) : most;
-    for (Config& config : draw(draws, 2 * draws)) wanted.push_back(std::move(config));
-    std::size_t leaders = 0;
-    for (auto each = ranking().begin(); each != ranking().end() && leaders++ < 4; ++each) {
-      for (Config& config : neighbours_of(each->second)) wanted.push_back(std::move(config));
-    }
-    for (std::size_t i = 0; i < std::min<std::size_t>(kept.size(), 4); ++i) {
-      for (Config& config : neighbours_of(pool_[kept[i]])) wanted.push_back(std::move(config));
-    }
-    wanted = admit(std::move(wanted));
-
-    std::vector<Config> configs;
-    for (const std::size_t row : kept) configs.push_back(std::move(pool_[row]));
-    wanted.insert(wanted.end(), trials_.begin(), trials_.end());
-    const Points added = evidence_.describe(wanted);
-    Points described(kept.size() + wanted.size(), added.cols());
-    if (!kept.empty()) described.topRows(kept.size()) = described_(kept, Eigen::all);
-    described.bottomRows(added.rows()) = added;
-    configs.insert(configs.end(), wanted.begin(), wanted.end());
-    evidence_.reestimate(configs, described);
-    configs.resize(configs.size() - trials_.size());
-    pool_ = std::move(configs);
-    is_spent_.assign(pool_.size(), false);
-    described_ = described.topRows(pool_.size());
-
-    const Points points = evidence_.points(described.bottomRows(trials_.size()), power_);
-    covariance_.fit(points.topRows(told), scores().head(told), told > 128 ? 1 : int(kFitSteps));
-    surrogate_.emplace(covariance_, points, room_);
-    surrogate_->add_candidates(evidence_.points(described_, power_));
-    is_stale_ = true;
-  }
-
-  Eigen::VectorXd scores() const {
-    Eigen::VectorXd result(trials_.size());
-    const double best = ranking().empty() ? 1 : std::max(ranking().begin()->first, 1e-30);
-    const double worst = ranking().size() < 2
-                             ? 0
-                             : std::pow(best / std::max(ranking().rbegin()->first, 1e-30), power_);
-    for (std::size_t i = 0; i < trials_.size(); ++i) {
-      const auto outcome = outcomes_.find(trials_[i]);
-      if (outcome == outcomes_.end()) {
-        result[i] = std::numeric_limits<double>::quiet_NaN();
-      } else {
-        result[i] =
-            outcome->second ? std::pow(best / *outcome->second, power_) : worst * kFailureShare;
-      }
-    }
-    if (kRankShare > 0) {
-      const Eigen::VectorXd old = result;
-      for (Eigen::Index i = 0; i < old.size(); ++i) {
-        result[i] =
-            (1 - kRankShare) * old[i] +
-            kRankShare * std::pow(double((old.array() <= old[i]).count()) / double(old.size()),
-                                  kXi > 0 ? kXi : 1);
-      }
-    }
-    return result;
-  }
-
-  void rank_candidates() {
-    const Surrogate::Forecast forecast = surrogate_->forecast(scores());
-    const std::size_t tried = outcomes_.size() + pending().size();
-    const bool is_local = !leader_.empty() && double(tried) >= kLocalAfter &&
-                          std::fmod(double(tried), kLocalPeriod) < 1;
-    const auto optimism = static_cast<float>(evidence_.has_guides() && tried < 20 ? kGuidedOptimism
-                                             : is_local                           ? kLocalOptimism
-                                                                                  : kOptimism);
-    merits_.resize(pool_.size());
-    queue_.clear();
-    for (std::size_t row = 0; row < pool_.size(); ++row) {
-      if (is_spent_[row]) continue;
-      merits_[row] = forecast.means[row] + optimism * forecast.deviations[row];
-      if (kEi > 0) {
-        const float s = forecast.deviations[row], z = (forecast.means[row] - float(kEi)) / s;
-        merits_[row] =
-            z < -3 ? 1e-6F / -z
-                   : s * (z * 0.5F * std::erfc(-z * 0.7071F) + 0.3989F * std::exp(-z * z / 2));
-      }
-      const bool goes_first = is_local && differences(pool_[row], leader_) == 1;
-      queue_.emplace_back(merits_[row] + (goes_first ? 10.0F : 0.0F), row);
-    }
-    std::ranges::make_heap(queue_);
-    is_stale_ = false;
-  }
-
-  static int differences(const Config& left, const Config& right) {
-    int count = 0;
-    for (std::size_t i = 0; i < left.size() && count < 2; ++i) count += left[i] != right[i];
-    return count;
-  }
-
-  std::vector<Config> neighbours_of(const Config& config) {
-    std::vector<Config> neighbours;
-    for (std::size_t axis = 0; axis < config.size(); ++axis) {
-      const std::size_t count = space().axes[axis].values.size();
-      for (std::size_t value = 0; value < count; ++value) {
-        const std::size_t gap = value > config[axis] ? value - config[axis] : config[axis] - value;
-        if (gap == 0 || (gap > 4 && random().below(count) >= 32)) continue;
-        neighbours.emplace_back(config)[axis] = static_cast<std::uint16_t>(value);
-      }
-    }
-    return neighbours;
-  }
-
-  std::vector<Config> draw(std::size_t count, std::size_t attempts) {
-    std::vector<Config> drawn;
-    if (space().configs.listed.empty()) return drawn;
-    for (attempts = std::min(attempts, order_.size()); attempts > 0 && drawn.size() < count;
-         --attempts) {
-      Config config = space().configs.listed.at(order_[cursor_++ % order_.size()]);
-      if (!pooled_.contains(config) && is_free(config)) drawn.push_back(std::move(config));
-    }
-    return drawn;
-  }
-
-  std::vector<Config> admit(std::vector<Config> configs) {
-    std::erase_if(configs, [&](const Config& config) {
-      return pooled_.contains(config) || !is_free(config) || !pooled_.insert(config).second;
-    });
-    return configs;
-  }
-
-  bool offer(std::vector<Config> configs) {
-    configs = admit(std::move(configs));
-    if (configs.empty()) return false;
-    const Points described = evidence_.describe(configs);
-    described_.conservativeResize(described_.rows() + described.rows(), Eigen::NoChange);
-    described_.bottomRows(described.rows()) = described;
-    pool_.insert(pool_.end(), configs.begin(), configs.end());
-    is_spent_.resize(pool_.size());
-    surrogate_->add_candidates(evidence_.points(described, power_));
-    is_stale_ = true;
-    return true;
-  }
+  [[nodiscard]] std::vector<Config> outcomes_to_model();
+  [[nodiscard]] std::vector<double> ascending_times() const;
+  [[nodiscard]] Eigen::VectorXd scores() const;
 
   Evidence evidence_;
+  CandidatePool pool_;
   Covariance covariance_;
   StoppingRule stopping_;
-  std::optional<Surrogate> surrogate_;
   std::map<Config, std::optional<double>> outcomes_;
-  std::vector<Config> trials_, unmodelled_, pool_;
-  std::set<Config> seen_, pooled_;
-  std::vector<std::uint32_t> order_;
-  std::vector<bool> is_spent_;
-  std::vector<float> merits_;
-  std::vector<std::pair<float, std::size_t>> queue_;
-  Points described_;
-  Config leader_;
-  std::size_t next_start_ = 0, next_refit_ = 0, room_ = 0, cursor_ = 0;
+  std::size_t next_start_ = 0;
+
+  std::optional<Surrogate> surrogate_;
+  /// In the surrogate's order.
+  std::vector<Config> modelled_;
+  /// Trials that the surrogate has, or has left out on purpose.
+  std::set<Config> considered_;
+  std::vector<Config> newly_told_;
+  std::size_t capacity_ = 0;
+  std::size_t next_refit_ = 0;
   double power_ = 1;
-  bool is_stale_ = true;
+  std::optional<Config> leader_;
+
+  /// A heap of merits and rows of the pool. Rows that have left it are spent.
+  std::vector<std::pair<float, std::size_t>> queue_;
+  std::vector<bool> is_spent_;
+  bool is_queue_stale_ = true;
+  /// The count of trials at the last choice, and the choices since it changed, all pruned.
+  std::size_t last_trial_count_ = 0;
+  std::size_t pruned_in_a_row_ = 0;
 };
+
+std::optional<Config> ModelSearch::choose() {
+  if (auto start = next_start()) return start;
+  const bool is_retry = std::exchange(last_trial_count_, trial_count()) == trial_count();
+  pruned_in_a_row_ = is_retry ? pruned_in_a_row_ + 1 : 0;
+  const bool is_blind = !evidence_.has_guides() && trial_count() < kRandomTrials;
+  if (is_blind || pruned_in_a_row_ > kLongRunOfPruning) {
+    std::vector<Config> drawn = pool_.draw(1, space().configs.listed.size());
+    if (!drawn.empty()) return std::move(drawn.front());
+  }
+
+  update_model();
+  if (is_queue_stale_) {
+    rank_candidates();
+    // One step uphill, to reach what the pool lacks.
+    if (!queue_.empty() && offer(pool_.neighbours_of(pool_.configs()[queue_.front().second]))) {
+      rank_candidates();
+    }
+  }
+  if (auto config = next_in_queue()) return config;
+
+  // All of the pool was tried or pruned.
+  pool_.keep({});
+  is_spent_.clear();
+  surrogate_->clear_candidates();
+  if (!offer(pool_.draw(kFreshCandidates, space().configs.listed.size()))) return std::nullopt;
+  rank_candidates();
+  return next_in_queue();
+}
+
+std::optional<Config> ModelSearch::next_start() {
+  const bool knows_much = evidence_.has_priors() || outcomes_.size() >= kManyOutcomes;
+  const std::vector<Config>& starts = space().starts;
+  while (next_start_ < starts.size() && (next_start_ < kFewStarts || !knows_much)) {
+    if (const Config& start = starts[next_start_++]; is_free(start)) return start;
+  }
+  return std::nullopt;
+}
+
+std::optional<Config> ModelSearch::next_in_queue() {
+  while (!queue_.empty()) {
+    std::ranges::pop_heap(queue_);
+    const std::size_t row = queue_.back().second;
+    queue_.pop_back();
+    is_spent_[row] = true;
+    if (is_free(pool_.configs()[row])) return pool_.configs()[row];
+  }
+  return std::nullopt;
+}
+
+void ModelSearch::update_model() {
+  std::vector<Config> fresh;
+  for (const Config& config : std::exchange(newly_told_, {})) {
+    if (considered_.insert(config).second) fresh.push_back(config);
+  }
+  for (const Config& config : pending()) {
+    if (considered_.insert(config).second) fresh.push_back(config);
+  }
+  if (outcomes_.size() >= next_refit_ || modelled_.size() + fresh.size() > capacity_) {
+    refit();
+  } else {
+    for (const Config& config : fresh) {
+      modelled_.push_back(config);
+      surrogate_->add_trial(evidence_.points(evidence_.describe({config}), power_));
+      is_queue_stale_ = true;
+    }
+  }
+  if (!ranking().empty() && ranking().begin()->second != leader_) {
+    leader_ = ranking().begin()->second;
+    offer(pool_.neighbours_of(*leader_));
+  }
+}
+
+void ModelSearch::refit() {
+  modelled_ = outcomes_to_model();
+  const Eigen::Index told = std::ssize(modelled_);
+  const auto interval = 1 + static_cast<std::size_t>(kRefitGrowth * static_cast<double>(told));
+  next_refit_ = outcomes_.size() + interval;
+  // Of a huge batch, only a part can be kept apart in the time that there is.
+  std::vector<Config> running(pending().begin(), pending().end());
+  random().shuffle(running);
+  running.resize(std::min(running.size(), kMostModelledTrials / 2));
+  modelled_.insert(modelled_.end(), running.begin(), running.end());
+  constexpr std::size_t kRoomForBatch = 16;
+  capacity_ = modelled_.size() + interval + kRoomForBatch;
+  power_ = spreading_power(ascending_times(), evidence_.has_priors());
+  renew_pool();
+
+  const Points points = evidence_.points(evidence_.describe(modelled_), power_);
+  const double steps = kFitOperations / std::pow(static_cast<double>(told + 1), 3);
+  covariance_.fit(points.topRows(told), scores().head(told),
+                  static_cast<int>(std::clamp(steps, 1.0, kMostFitSteps)));
+  surrogate_.emplace(covariance_, points, capacity_);
+  surrogate_->add_candidates(evidence_.points(pool_.descriptions(), power_));
+  is_queue_stale_ = true;
+}
+
+void ModelSearch::renew_pool() {
+  const auto trials = static_cast<double>(modelled_.size());
+  constexpr double kOperationsPerCovariance = 100;
+  const double affordable = kPoolOperations / (1 + trials * (trials + kOperationsPerCovariance));
+  const std::size_t size =
+      std::clamp(static_cast<std::size_t>(affordable), kFreshCandidates, kMostCandidates);
+  std::ranges::sort(queue_, std::ranges::greater());
+  std::vector<std::size_t> rows(std::min(queue_.size(), size));
+  for (std::size_t i = 0; i < rows.size(); ++i) rows[i] = queue_[i].second;
+  pool_.keep(rows);
+  queue_.clear();
+
+  const std::size_t count = std::max(kFreshCandidates, size - rows.size());
+  std::vector<Config> wanted = pool_.draw(count, 2 * count);
+  const auto want = [&](const std::vector<Config>& configs) {
+    wanted.insert(wanted.end(), configs.begin(), configs.end());
+  };
+  if (!surrogate_) {
+    want(evidence_.favourites());
+    want(space().starts);
+  }
+  constexpr std::size_t kCentres = 4;
+  auto result = ranking().begin();
+  for (std::size_t i = 0; i < kCentres; ++i) {
+    if (result != ranking().end()) want(pool_.neighbours_of((result++)->second));
+    if (i < pool_.size()) want(pool_.neighbours_of(pool_.configs()[i]));
+  }
+  pool_.add(std::move(wanted));
+  pool_.reestimate();
+  is_spent_.assign(pool_.size(), false);
+}
+
+/// Says whether any of them was new to the pool.
+bool ModelSearch::offer(std::vector<Config> configs) {
+  const std::size_t added = pool_.add(std::move(configs));
+  if (added == 0) return false;
+  surrogate_->add_candidates(evidence_.points(pool_.descriptions().bottomRows(added), power_));
+  is_spent_.resize(pool_.size());
+  is_queue_stale_ = true;
+  return true;
+}
+
+void ModelSearch::rank_candidates() {
+  const std::size_t trial = trial_count();
+  const bool is_local = leader_ && trial >= kFirstLocalTrial && trial % kLocalPeriod == 0;
+  double optimism = is_local ? kLocalOptimism : kOptimism;
+  if (evidence_.has_guides() && trial < kGuidedTrials) {
+    optimism = trial % 2 == 0 ? kTrustingOptimism : kGuidedOptimism;
+  }
+
+  const Surrogate::Forecast forecast = surrogate_->forecast(scores());
+  queue_.clear();
+  for (std::size_t row = 0; row < pool_.size(); ++row) {
+    if (is_spent_[row]) continue;
+    const double doubt = kOddSizeDoubt * (1 - Evidence::roundness(pool_.descriptions(), row));
+    double merit = forecast.means[row] + optimism * (1 - doubt) * forecast.deviations[row];
+    if (is_local && differ_in_one_parameter(pool_.configs()[row], *leader_)) merit += kHeadStart;
+    queue_.emplace_back(std::isfinite(merit) ? static_cast<float>(merit) : 0, row);
+  }
+  std::ranges::make_heap(queue_);
+  is_queue_stale_ = false;
+}
+
+/// All of them while they are few, and then the fastest and a sample of the others.
+std::vector<Config> ModelSearch::outcomes_to_model() {
+  std::vector<Config> chosen;
+  std::vector<const Config*> others;
+  std::set<Config> listed;
+  for (const auto& [time, config] : ranking()) {
+    if (listed.size() == kMostModelledTrials / 2) break;
+    if (listed.insert(config).second) chosen.push_back(config);
+  }
+  for (const auto& [config, time] : outcomes_) {
+    if (!listed.contains(config)) others.push_back(&config);
+  }
+  random().shuffle(others);
+  others.resize(std::min(others.size(), kMostModelledTrials - chosen.size()));
+  for (const Config* config : others) chosen.push_back(*config);
+  return chosen;
+}
+
+std::vector<double> ModelSearch::ascending_times() const {
+  std::vector<double> times;
+  times.reserve(ranking().size());
+  for (const auto& [time, config] : ranking()) times.push_back(time);
+  return times;
+}
+
+Eigen::VectorXd ModelSearch::scores() const {
+  const ScoreScale scale(ascending_times(), power_);
+  Eigen::VectorXd result(modelled_.size());
+  for (std::size_t i = 0; i < modelled_.size(); ++i) {
+    const auto outcome = outcomes_.find(modelled_[i]);
+    result[i] = outcome != outcomes_.end() ? scale.score(outcome->second)
+                                           : std::numeric_limits<double>::quiet_NaN();
+  }
+  return result;
+}
 
 }  // namespace
 

@@ -6,9 +6,10 @@
 namespace cltune {
 namespace {
 
+/// A smaller gain may be noise, and is not worth waiting for.
 constexpr double kRealGain = 0.02;
-constexpr double kPatience = 50;
-constexpr double kPatienceWithPriors = 15;
+constexpr std::size_t kPatience = 50;
+constexpr std::size_t kPatienceWithPriors = 15;
 constexpr double kLeastCorrelation = 0.5;
 constexpr double kLeastForetoldSpeed = 0.85;
 
@@ -50,7 +51,7 @@ bool StoppingRule::priors_proved_good() const {
 
 bool StoppingRule::is_met() const {
   if (!mark_) return false;
-  const auto barren = static_cast<double>(trials_ - trials_at_mark_);
+  const std::size_t barren = trials_ - trials_at_mark_;
   return barren >= kPatience || (barren >= kPatienceWithPriors && priors_proved_good());
 }
 

@@ -18,6 +18,7 @@ class Surrogate {
 
   void add_trial(const Points& point);
   void add_candidates(const Points& points);
+  void clear_candidates() { candidate_count_ = 0; }
 
   /// Takes a score for each trial, or NaN for one that is still running. Such a trial leaves the
   /// means alone and narrows the deviations around it, which spreads out a batch.
