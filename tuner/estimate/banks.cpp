@@ -12,10 +12,12 @@ constexpr std::int64_t kBankBytes = 4;
 std::vector<std::int64_t> touched_words(const AccessPattern& access, std::int64_t work_items) {
   const auto& [width, height, depth] = access.group_sides;
   std::vector<std::int64_t> words;
-  for (std::int64_t item = 0; item < std::min(work_items, width * height * depth); ++item) {
-    const std::int64_t address = item % width * access.strides[0] +
-                                 item / width % height * access.strides[1] +
-                                 item / (width * height) * access.strides[2];
+  for (std::int64_t item = 0; item < work_items; ++item) {
+    const std::int64_t column = item % access.row_items;
+    const std::int64_t row = item / access.row_items;
+    if (column >= width || row >= height * depth) continue;
+    const std::int64_t address = column * access.strides[0] + row % height * access.strides[1] +
+                                 row / height * access.strides[2];
     for (std::int64_t word = address / kBankBytes; word * kBankBytes < address + access.bytes;
          ++word) {
       words.push_back(word);

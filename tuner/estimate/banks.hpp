@@ -13,7 +13,10 @@ struct AccessPattern {
   std::int64_t bytes = 0;
   /// The bytes between neighbouring work-items' addresses, in each dimension.
   std::array<std::int64_t, 3> strides{};
+  /// The part of the group that has work.
   std::array<std::int64_t, 3> group_sides{1, 1, 1};
+  /// Work-items in a row of the group, with those that have none.
+  std::int64_t row_items = 1;
 
   friend bool operator==(const AccessPattern&, const AccessPattern&) = default;
 };

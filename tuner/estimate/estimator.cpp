@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 #include <numbers>
+#include <utility>
 
 #include "tuner/estimate/occupancy.hpp"
 #include "tuner/estimate/register_model.hpp"
@@ -19,6 +20,9 @@ constexpr double kMeasuredMargin = 1.1;
 constexpr double kUnmeasuredMargin = 4;
 /// What a launch may cost beyond its work, which is all that small cases take.
 constexpr double kLaunchAllowanceMs = 0.02;
+/// The expected time is no bound, so it prunes only after this many trials have tested it.
+constexpr std::size_t kLeastTrialsToExpect = 20;
+constexpr double kExpectedMargin = 1.15;
 constexpr std::size_t kMostSampledConfigs = 20'000;
 
 std::optional<Architecture> architecture_of(const Target& target) {
@@ -37,6 +41,7 @@ std::optional<double> hinted_private_bytes(const std::vector<Workload>& workload
 struct Estimator::State {
   /// A build's figures. Only some drivers tell each.
   struct BuildReport {
+    bool is_timed = false;
     std::optional<double> registers;
     std::optional<double> spilled_bytes;
     std::optional<double> private_bytes;
@@ -69,15 +74,32 @@ struct Estimator::State {
   /// The least that the config can be relied on to take, which is what bounds may rest on.
   [[nodiscard]] Allocation least_allocation(ConfigView config, const Needs& config_needs,
                                             const std::vector<Workload>& loads) {
+    const BuildReport* report = report_of(config);
+    if (report != nullptr && (report->registers || report->spilled_bytes)) {
+      return {report->registers.value_or(0), report->spilled_bytes.value_or(0)};
+    }
     const auto demand = registers.predict(config, hinted_private_bytes(loads));
     return allocate(demand ? demand->least : 0, config_needs.work_group);
   }
 
   /// The bound above which a config cannot win.
   [[nodiscard]] std::optional<double> ceiling_ms() const {
-    if (best_ms) return kMeasuredMargin * *best_ms / trust;
+    // The best time may be of a config outside the sample, which must still keep some.
+    if (best_ms) return kMeasuredMargin * std::max(*best_ms / trust, least_bound_ms.value_or(0));
     if (least_bound_ms) return kUnmeasuredMargin * *least_bound_ms + kLaunchAllowanceMs;
     return std::nullopt;
+  }
+
+  /// Whether it would lose even if it beat its expected time by as much as any trial has.
+  [[nodiscard]] bool expects_to_lose(const std::vector<Workload>& loads,
+                                     const Timing& timing) const {
+    const bool is_described =
+        !loads.empty() && std::ranges::all_of(loads, [](const Workload& load) {
+          return load.accesses > 0 && load.has_groups && !load.has_other_steps;
+        });
+    if (!is_described || !architecture || architecture->banks == 0) return false;
+    if (timed_configs < kLeastTrialsToExpect || !best_ms || !timing.expected_ms) return false;
+    return expectation_trust * *timing.expected_ms > kExpectedMargin * *best_ms;
   }
 
   Limits limits;
@@ -93,6 +115,9 @@ struct Estimator::State {
   std::optional<double> best_ms;
   /// Below 1 if a trial has beaten its own bound, as it does where hints overstate the work.
   double trust = 1;
+  /// The same for the expected time, and how many configs have been timed.
+  double expectation_trust = 1;
+  std::size_t timed_configs = 0;
 };
 
 Estimator::Estimator(const Space& space, const ConfigList& sample, const Limits& limits,
@@ -126,11 +151,10 @@ Estimate Estimator::estimate(ConfigView config) {
   estimate.private_bytes = hinted_private_bytes(loads);
 
   Allocation likely;
-  Allocation least;
   const auto demand = state.registers.predict(config, estimate.private_bytes);
   if (demand && state.architecture) {
     likely = state.allocate(demand->likely, estimate.needs.work_group);
-    least = state.allocate(demand->least, estimate.needs.work_group);
+
     estimate.registers = likely.registers;
     estimate.spilled_bytes = likely.spilled_bytes;
   }
@@ -152,6 +176,7 @@ Estimate Estimator::estimate(ConfigView config) {
   estimate.occupancy = timing.occupancy;
   estimate.wave_efficiency = timing.wave_efficiency;
   estimate.expected_ms = timing.expected_ms;
+  const Allocation least = state.least_allocation(config, estimate.needs, loads);
   if (const auto bounds = state.times.of(loads, least).bounds) {
     estimate.bound_ms = state.trust * bounds->waves_ms;
     estimate.expected_ms = std::max(estimate.expected_ms, estimate.bound_ms);
@@ -166,11 +191,14 @@ std::optional<PruningReason> Estimator::prune(ConfigView config) {
   const std::optional<double> ceiling_ms = state.ceiling_ms();
   if (!state.architecture || !ceiling_ms) return std::nullopt;
   const std::vector<Workload>& loads = state.workloads.of(config);
-  const auto bounds =
-      state.times
-          .of(loads, state.best_ms ? state.least_allocation(config, needs, loads) : Allocation())
-          .bounds;
-  if (!bounds || bounds->waves_ms <= *ceiling_ms) return std::nullopt;
+  const Timing timing = state.times.of(
+      loads, state.best_ms ? state.least_allocation(config, needs, loads) : Allocation());
+  const std::optional<TimeBounds>& bounds = timing.bounds;
+  if (!bounds) return std::nullopt;
+  if (bounds->waves_ms <= *ceiling_ms) {
+    if (!state.expects_to_lose(loads, timing)) return std::nullopt;
+    return {{"expected time"}};
+  }
   if (bounds->roofline_ms > *ceiling_ms) return {{"roofline"}};
   if (bounds->spills_ms > *ceiling_ms) return {{"spills"}};
   if (bounds->occupancy_ms > *ceiling_ms) return {{"occupancy"}};
@@ -181,7 +209,7 @@ void Estimator::learn(ConfigView config, const Outcome& outcome) {
   State& state = *state_;
   const std::vector<Workload>& loads = state.workloads.of(config);
   const State::BuildReport report{
-      outcome.find("build", "registers"), outcome.find("build", "spilled_bytes"),
+      false, outcome.find("build", "registers"), outcome.find("build", "spilled_bytes"),
       outcome.find("build", "private_bytes"), outcome.find("build", "local_bytes")};
   // A later build that the driver's cache answered says less, and must not replace the first.
   State::BuildReport& known = state.reports[Config(config.begin(), config.end())];
@@ -202,9 +230,11 @@ void Estimator::learn(ConfigView config, const Outcome& outcome) {
   if (!time_ms || *time_ms <= 0) return;
   state.best_ms = std::min(state.best_ms.value_or(*time_ms), *time_ms);
   const Allocation allocation{report.registers.value_or(0), spilled_bytes};
-  if (const auto bounds = state.times.of(loads, allocation).bounds) {
-    state.trust = std::min(state.trust, *time_ms / bounds->waves_ms);
-  }
+  const Timing timing = state.times.of(loads, allocation);
+  if (!timing.bounds || !timing.expected_ms) return;
+  state.trust = std::min(state.trust, *time_ms / timing.bounds->waves_ms);
+  state.expectation_trust = std::min(state.expectation_trust, *time_ms / *timing.expected_ms);
+  if (!std::exchange(known.is_timed, true)) ++state.timed_configs;
 }
 
 }  // namespace cltune

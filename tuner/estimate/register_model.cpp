@@ -41,14 +41,15 @@ void RegisterModel::learn(ConfigView config, std::optional<double> private_bytes
   Build& build = builds_[Config(config.begin(), config.end())];
   build.log_guess = log_register_guess(private_bytes);
   build.log_demand = std::max(build.log_demand, std::log(std::max(1.0, demand)));
+  has_hint_ = has_hint_ || private_bytes.has_value();
   is_fitted_ = false;
 }
 
 void RegisterModel::fit() {
   const auto size = static_cast<Eigen::Index>(weights_.size());
   Eigen::MatrixXd normal = Eigen::MatrixXd::Identity(size, size);
-  // The constant is all but free, so that one build already corrects every guess.
-  normal(0, 0) = 0.01;
+  // Without a hint the guess says nothing, and the first build replaces it.
+  if (!has_hint_) normal(0, 0) = 0.01;
   Eigen::VectorXd moments = Eigen::VectorXd::Zero(size);
   std::vector<std::vector<std::pair<Eigen::Index, double>>> rows;
   rows.reserve(builds_.size());

@@ -46,6 +46,7 @@ class RegisterModel {
 
   std::vector<Features> axes_;
   std::map<Config, Build> builds_;
+  bool has_hint_ = false;
   bool is_fitted_ = true;
   /// The constant, the guess's, and then the axes'.
   std::vector<double> weights_;

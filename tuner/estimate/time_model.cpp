@@ -71,7 +71,8 @@ TimeModel::WaveCost TimeModel::cost_of_wave(const Architecture& architecture,
   const double cycles = architecture.has_unified_cache
                             ? global_cycles + workload.local_cycles
                             : std::max(global_cycles, workload.local_cycles);
-  const double banks_ms = cycles / static_cast<double>(architecture.bank_sets) / cycles_per_ms_;
+  const double banks_ms = std::max(cycles, workload.constant_cycles) /
+                          static_cast<double>(architecture.bank_sets) / cycles_per_ms_;
   return {.core_ms = std::max({issue_ms, arithmetic_ms, banks_ms}),
           .expected_core_ms = overlapped(std::max(issue_ms, arithmetic_ms), banks_ms),
           .life_ms = (kMemoryLatencyCycles + instructions) / cycles_per_ms_};

@@ -46,7 +46,7 @@ WorkloadEstimator::WorkloadEstimator(const Space& space, std::optional<Architect
                   .reads_step = shape_reads_step(space, spec)};
     if (spec.private_bytes) launch.private_bytes.emplace(space, *spec.private_bytes);
     for (const AccessSpec& access : spec.accesses) {
-      launch.accesses.push_back({access.is_local,
+      launch.accesses.push_back({access.memory,
                                  {space, access.count},
                                  {space, access.bytes},
                                  formulas_of(space, access.strides)});
@@ -59,20 +59,24 @@ void WorkloadEstimator::add_geometry(Launch& launch, ConfigView config, Workload
   workload.work_items = 1;
   double groups = 1;
   double full_groups = 1;
-  double items_in_full_group = 1;
+
   for (std::size_t i = 0; i < launch.global.size(); ++i) {
     const double extent = std::max(0.0, launch.global[i].of(config));
     const auto side = static_cast<double>(workload.needs.group_sides.at(i));
     workload.work_items *= extent;
     groups *= std::ceil(extent / side);
     full_groups *= std::max(1.0, std::floor(extent / side));
-    items_in_full_group *= std::min(extent, side);
+    workload.active_sides.at(i) = std::llround(std::clamp(extent, 1.0, side));
   }
   if (!launch.has_groups) return;
   const auto lanes = static_cast<double>(architecture_ ? architecture_->lanes : 1);
   workload.groups = groups;
   workload.full_groups = full_groups;
-  workload.waves_in_full_group = std::ceil(items_in_full_group / lanes);
+  const auto& [width, height, depth] = workload.active_sides;
+  // A wave is idle only if all of its work-items are, so idle columns seldom save one.
+  const double row = std::max(static_cast<double>(width),
+                              std::min(lanes, static_cast<double>(workload.needs.group_sides[0])));
+  workload.waves_in_full_group = std::ceil(row * static_cast<double>(height * depth) / lanes);
 }
 
 void WorkloadEstimator::add_access(Access& access, ConfigView config, Workload& workload) {
@@ -84,10 +88,15 @@ void WorkloadEstimator::add_access(Access& access, ConfigView config, Workload& 
   if (count <= 0) return;
   workload.accesses += count;
   if (!architecture_ || !workload.has_groups) return;
+  if (access.memory == AccessSpec::Memory::constant) {
+    workload.constant_cycles += architecture_->banks > 0 ? count : 0;
+    return;
+  }
   AccessPattern pattern{
-      .is_local = access.is_local,
+      .is_local = access.memory == AccessSpec::Memory::local,
       .bytes = static_cast<std::int64_t>(std::clamp(access.bytes.of(config), 1.0, kMostBytes)),
-      .group_sides = workload.needs.group_sides};
+      .group_sides = workload.active_sides,
+      .row_items = workload.needs.group_sides[0]};
   for (std::size_t i = 0; i < access.strides.size(); ++i) {
     pattern.strides.at(i) =
         static_cast<std::int64_t>(std::min(std::abs(access.strides[i].of(config)), kLongestStride));
@@ -95,7 +104,7 @@ void WorkloadEstimator::add_access(Access& access, ConfigView config, Workload& 
   if (cycles_.size() > kMostPatterns) cycles_.clear();
   const auto [entry, is_new] = cycles_.try_emplace(pattern);
   if (is_new) entry->second = bank_cycles(*architecture_, pattern);
-  (access.is_local ? workload.local_cycles : workload.global_cycles) += count * entry->second;
+  (pattern.is_local ? workload.local_cycles : workload.global_cycles) += count * entry->second;
 }
 
 const std::vector<Workload>& WorkloadEstimator::of(ConfigView config) {

@@ -24,6 +24,8 @@ struct Workload {
   /// The groups that are as full as the first, and the waves that have work in each of them.
   double full_groups = 0;
   double waves_in_full_group = 0;
+  /// The part of such a group that has work.
+  std::array<std::int64_t, 3> active_sides{1, 1, 1};
 
   // For each work-item, from the problem's hints.
   std::optional<double> private_bytes;
@@ -32,6 +34,7 @@ struct Workload {
   /// For how long a wave's accesses keep the banks busy.
   double global_cycles = 0;
   double local_cycles = 0;
+  double constant_cycles = 0;
 };
 
 /// Works out configs' workloads. The space must outlive it.
@@ -44,7 +47,7 @@ class WorkloadEstimator {
 
  private:
   struct Access {
-    bool is_local = false;
+    AccessSpec::Memory memory = AccessSpec::Memory::global;
     Formula count;
     Formula bytes;
     std::vector<Formula> strides;

@@ -62,7 +62,9 @@ struct ArgumentSpec {
 
 /// Loads or stores of one shape that each work-item issues.
 struct AccessSpec {
-  bool is_local = false;
+  enum class Memory : std::uint8_t { global, local, constant };
+
+  Memory memory = Memory::global;
   Expression count;
   Expression bytes;
   /// The bytes between neighbouring work-items' addresses, by dimension.

@@ -35,10 +35,14 @@ AccessSpec read_access(const JsonNode& node, const ProblemScope& scope,
                        ProblemScope::Parameters parameters) {
   node.allow_only({"memory", "count", "bytes", "stride"});
   const std::string& memory = node.at("memory").as_string();
-  if (memory != "global" && memory != "local") {
-    node.at("memory").fail(fmt::format(R"(must be "global" or "local", not "{}")", memory));
+  if (memory != "global" && memory != "local" && memory != "constant") {
+    node.at("memory").fail(
+        fmt::format(R"(must be "global", "local" or "constant", not "{}")", memory));
   }
-  AccessSpec access{.is_local = memory == "local",
+  using enum AccessSpec::Memory;
+  AccessSpec access{.memory = memory == "global"  ? global
+                              : memory == "local" ? local
+                                                  : constant,
                     .count = scope.expression(node.at("count"), parameters),
                     .bytes = scope.expression(node.at("bytes"), parameters)};
   if (const JsonNode* stride = node.find("stride")) {
