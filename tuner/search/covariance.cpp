@@ -63,20 +63,22 @@ Eigen::VectorXf Covariance::variances(const PointsView& points) const {
   return result;
 }
 
-Eigen::MatrixXf Covariance::between(const PointsView& many, const PointsView& few) const {
+Eigen::MatrixXf Covariance::between(const PointsView& left, const PointsView& right) const {
+  // The loops below are vectorised along `left`.
+  if (left.rows() < right.rows()) return between(right, left).transpose();
   const float interacting = values_[values_.size() - kInteracting];
   const float additive = values_[values_.size() - kAdditive];
   const float constant =
       static_cast<float>(kConstantVariance) + additive * values_.head(feature_count_).sum();
-  Eigen::MatrixXf result = Eigen::MatrixXf::Zero(many.rows(), few.rows());
-  for (Eigen::Index i = 0; i < few.rows(); ++i) {
+  Eigen::MatrixXf result = Eigen::MatrixXf::Zero(left.rows(), right.rows());
+  for (Eigen::Index i = 0; i < right.rows(); ++i) {
     auto column = result.col(i).array();
     for (Eigen::Index feature = 0; feature < feature_count_; ++feature) {
-      column += values_[feature] * gaps_to(many, feature, few(i, feature));
+      column += values_[feature] * gaps_to(left, feature, right(i, feature));
     }
     column = interacting * (-column).exp() - additive * column + constant;
-    for (Eigen::Index trend = feature_count_; trend < many.cols(); ++trend) {
-      column += values_[trend] * few(i, trend) * many.col(trend).array();
+    for (Eigen::Index trend = feature_count_; trend < left.cols(); ++trend) {
+      column += values_[trend] * right(i, trend) * left.col(trend).array();
     }
   }
   return result;

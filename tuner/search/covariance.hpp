@@ -23,8 +23,8 @@ class Covariance {
 
   [[nodiscard]] Eigen::VectorXf expected(const PointsView& points) const;
   [[nodiscard]] Eigen::VectorXf variances(const PointsView& points) const;
-  /// A row for each of `many`, and a column for each of `few`.
-  [[nodiscard]] Eigen::MatrixXf between(const PointsView& many, const PointsView& few) const;
+  /// A row for each of `left`, and a column for each of `right`.
+  [[nodiscard]] Eigen::MatrixXf between(const PointsView& left, const PointsView& right) const;
   /// Of the measured scores of the points, so with noise.
   [[nodiscard]] Eigen::MatrixXd among(const PointsView& points) const;
   [[nodiscard]] float noise() const;

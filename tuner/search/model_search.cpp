@@ -20,10 +20,11 @@ constexpr std::size_t kFewStarts = 3;
 constexpr std::size_t kRandomTrials = 2;
 
 // These bound the time that one proposal takes.
-constexpr std::size_t kMostModelledTrials = 176;
+constexpr std::size_t kMostModelledTrials = 160;
 constexpr std::size_t kMostCandidates = 2048;
-constexpr std::size_t kFreshCandidates = 256;
-constexpr double kPoolOperations = 30e6;
+constexpr std::size_t kLeastCandidates = 256;
+constexpr std::size_t kDrawsPerProposal = 48;
+constexpr double kPoolOperations = 20e6;
 constexpr double kFitOperations = 3e6;
 constexpr double kMostFitSteps = 5;
 constexpr double kRefitGrowth = 0.15;
@@ -35,9 +36,9 @@ constexpr double kLocalOptimism = 2.5;
 /// With priors or an estimate, the first trials take turns to trust them and to look around.
 constexpr double kGuidedOptimism = 2;
 constexpr double kTrustingOptimism = 0.5;
-constexpr std::size_t kGuidedTrials = 20;
+constexpr std::size_t kGuidedTrials = 10;
 /// The share of that optimism which a config forgoes if none of its sizes is a power of two.
-constexpr double kOddSizeDoubt = 0.3;
+constexpr double kOddSizeDoubt = 0.25;
 /// Every so many proposals, the best config's neighbours get a head start: the model is too smooth
 /// to foresee all that one change can do.
 constexpr std::size_t kLocalPeriod = 3;
@@ -50,7 +51,7 @@ bool differ_in_one_parameter(const Config& left, const Config& right) {
 }
 
 /// Bayesian optimisation over a pool of candidates. Each trial updates the model, and whenever the
-/// trials have grown by a share it is fitted anew and the pool is renewed.
+/// trials have grown by a share it is fitted anew and the pool is trimmed.
 class ModelSearch : public StepwiseStrategy {
  public:
   ModelSearch(const SearchSpace& searched, std::uint64_t seed)
@@ -80,7 +81,8 @@ class ModelSearch : public StepwiseStrategy {
 
   void update_model();
   void refit();
-  void renew_pool();
+  void trim_pool();
+  [[nodiscard]] std::vector<Config> new_candidates();
   bool offer(std::vector<Config> configs);
   void rank_candidates();
 
@@ -128,10 +130,7 @@ std::optional<Config> ModelSearch::choose() {
   update_model();
   if (is_queue_stale_) {
     rank_candidates();
-    // One step uphill, to reach what the pool lacks.
-    if (!queue_.empty() && offer(pool_.neighbours_of(pool_.configs()[queue_.front().second]))) {
-      rank_candidates();
-    }
+    if (offer(new_candidates())) rank_candidates();
   }
   if (auto config = next_in_queue()) return config;
 
@@ -139,7 +138,7 @@ std::optional<Config> ModelSearch::choose() {
   pool_.keep({});
   is_spent_.clear();
   surrogate_->clear_candidates();
-  if (!offer(pool_.draw(kFreshCandidates, space().configs.listed.size()))) return std::nullopt;
+  if (!offer(pool_.draw(kLeastCandidates, space().configs.listed.size()))) return std::nullopt;
   rank_candidates();
   return next_in_queue();
 }
@@ -200,7 +199,7 @@ void ModelSearch::refit() {
   constexpr std::size_t kRoomForBatch = 16;
   capacity_ = modelled_.size() + interval + kRoomForBatch;
   power_ = spreading_power(ascending_times(), evidence_.has_priors());
-  renew_pool();
+  trim_pool();
 
   const Points points = evidence_.points(evidence_.describe(modelled_), power_);
   const double steps = kFitOperations / std::pow(static_cast<double>(told + 1), 3);
@@ -211,36 +210,41 @@ void ModelSearch::refit() {
   is_queue_stale_ = true;
 }
 
-void ModelSearch::renew_pool() {
+void ModelSearch::trim_pool() {
   const auto trials = static_cast<double>(modelled_.size());
   constexpr double kOperationsPerCovariance = 100;
   const double affordable = kPoolOperations / (1 + trials * (trials + kOperationsPerCovariance));
   const std::size_t size =
-      std::clamp(static_cast<std::size_t>(affordable), kFreshCandidates, kMostCandidates);
+      std::clamp(static_cast<std::size_t>(affordable), kLeastCandidates, kMostCandidates);
   std::ranges::sort(queue_, std::ranges::greater());
   std::vector<std::size_t> rows(std::min(queue_.size(), size));
   for (std::size_t i = 0; i < rows.size(); ++i) rows[i] = queue_[i].second;
   pool_.keep(rows);
   queue_.clear();
 
-  const std::size_t count = std::max(kFreshCandidates, size - rows.size());
-  std::vector<Config> wanted = pool_.draw(count, 2 * count);
-  const auto want = [&](const std::vector<Config>& configs) {
-    wanted.insert(wanted.end(), configs.begin(), configs.end());
-  };
   if (!surrogate_) {
-    want(evidence_.favourites());
-    want(space().starts);
+    pool_.add(evidence_.favourites());
+    pool_.add(space().starts);
+    pool_.add(pool_.draw(size, size));
   }
-  constexpr std::size_t kCentres = 4;
-  auto result = ranking().begin();
-  for (std::size_t i = 0; i < kCentres; ++i) {
-    if (result != ranking().end()) want(pool_.neighbours_of((result++)->second));
-    if (i < pool_.size()) want(pool_.neighbours_of(pool_.configs()[i]));
-  }
-  pool_.add(std::move(wanted));
   pool_.reestimate();
   is_spent_.assign(pool_.size(), false);
+}
+
+/// A few for each proposal, which spreads the cost of describing them: draws, and the neighbours of
+/// the most promising candidate and of one of the fastest configs.
+std::vector<Config> ModelSearch::new_candidates() {
+  std::vector<Config> configs = pool_.draw(kDrawsPerProposal, 2 * kDrawsPerProposal);
+  const auto add_neighbours = [&](const Config& centre) {
+    std::ranges::move(pool_.neighbours_of(centre), std::back_inserter(configs));
+  };
+  if (!queue_.empty()) add_neighbours(pool_.configs()[queue_.front().second]);
+  if (!ranking().empty()) {
+    constexpr std::size_t kCentres = 4;
+    const std::size_t place = trial_count() % std::min(kCentres, ranking().size());
+    add_neighbours(std::next(ranking().begin(), static_cast<std::ptrdiff_t>(place))->second);
+  }
+  return configs;
 }
 
 /// Says whether any of them was new to the pool.

@@ -6,7 +6,7 @@
 namespace cltune {
 namespace {
 
-constexpr double kFlooredShare = 0.35;
+constexpr double kFlooredShare = 0.45;
 /// A failure stays clearly worse than the best, even where all that works is equally fast.
 constexpr double kHighestFloor = 0.5;
 constexpr double kMedianScore = 0.38;

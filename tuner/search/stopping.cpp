@@ -8,9 +8,9 @@ namespace {
 
 /// A smaller gain may be noise, and is not worth waiting for.
 constexpr double kRealGain = 0.02;
-constexpr std::size_t kPatience = 50;
+constexpr std::size_t kPatience = 60;
 constexpr std::size_t kPatienceWithPriors = 15;
-constexpr double kLeastCorrelation = 0.5;
+constexpr double kLeastCorrelation = 0.4;
 constexpr double kLeastForetoldSpeed = 0.85;
 
 }  // namespace

@@ -10,7 +10,7 @@ namespace cltune {
 namespace {
 
 constexpr std::size_t kFastestOfPrior = 64;
-constexpr std::size_t kMostPriorPoints = 160;
+constexpr std::size_t kMostPriorPoints = 128;
 constexpr int kPriorFitSteps = 8;
 
 }  // namespace
