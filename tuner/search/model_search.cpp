@@ -36,7 +36,7 @@ constexpr double kLocalOptimism = 2.5;
 /// With priors or an estimate, the first trials take turns to trust them and to look around.
 constexpr double kGuidedOptimism = 2;
 constexpr double kTrustingOptimism = 0.5;
-constexpr std::size_t kGuidedTrials = 10;
+constexpr std::size_t kGuidedTrials = 20;
 /// The share of that optimism which a config forgoes if none of its sizes is a power of two.
 constexpr double kOddSizeDoubt = 0.25;
 /// Every so many proposals, the best config's neighbours get a head start: the model is too smooth
@@ -265,11 +265,14 @@ void ModelSearch::rank_candidates() {
     optimism = trial % 2 == 0 ? kTrustingOptimism : kGuidedOptimism;
   }
 
+  // Priors know better than a rule of thumb.
+  const double odd_size_doubt = evidence_.has_priors() && trial < kGuidedTrials ? 0 : kOddSizeDoubt;
+
   const Surrogate::Forecast forecast = surrogate_->forecast(scores());
   queue_.clear();
   for (std::size_t row = 0; row < pool_.size(); ++row) {
     if (is_spent_[row]) continue;
-    const double doubt = kOddSizeDoubt * (1 - Evidence::roundness(pool_.descriptions(), row));
+    const double doubt = odd_size_doubt * (1 - Evidence::roundness(pool_.descriptions(), row));
     double merit = forecast.means[row] + optimism * (1 - doubt) * forecast.deviations[row];
     if (is_local && differ_in_one_parameter(pool_.configs()[row], *leader_)) merit += kHeadStart;
     queue_.emplace_back(std::isfinite(merit) ? static_cast<float>(merit) : 0, row);
