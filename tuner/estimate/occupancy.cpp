@@ -22,7 +22,9 @@ std::int64_t register_budget(const Architecture& architecture, std::int64_t work
       whole_steps(waves_in_group(architecture, work_items), architecture.schedulers);
   std::int64_t most = architecture.register_file * architecture.schedulers / waves;
   if (architecture.most_group_registers > 0) {
-    most = std::min(most, architecture.most_group_registers / (waves * architecture.lanes));
+    // NVIDIA checks this as if every core had four schedulers.
+    const std::int64_t checked_lanes = whole_steps(waves, 4) * architecture.lanes;
+    most = std::min(most, architecture.most_group_registers / checked_lanes);
   }
   return std::min(most - most % architecture.register_step, architecture.most_registers);
 }
