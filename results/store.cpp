@@ -112,7 +112,8 @@ std::int64_t Store::insert_trial(const Study& study, const Trial& trial) {
       {study.id, study.problem_id, to_text(json_of(trial.config)), trial.plan_key, name_of(status),
        trial.outcome.message, sql_or_null(trial.outcome.time_ms())});
   insert_observations(database_, id, trial.outcome.observations);
-  if (status == Status::wrong || status == Status::crashed) {
+  // A device's time-out may only mean that the user chose a short one.
+  if (status != Status::ok && (status != Status::timed_out || study.target.type == "fpga")) {
     database_.execute(
         "DELETE FROM winners WHERE study_id = ? AND ? = (SELECT plan_key FROM results "
         "JOIN trials ON trials.id = trial_id WHERE results.id = result_id)",

@@ -26,6 +26,13 @@ cltune_test(io cltune_io)
 cltune_test(space cltune_space)
 target_compile_definitions(test_space PRIVATE CLTUNE_CXX_COMPILER="${CMAKE_CXX_COMPILER}")
 cltune_test(estimate cltune_estimate)
+# NVIDIA's occupancy calculator is one header, and needs no GPU.
+find_path(CUDA_OCCUPANCY_DIR cuda_occupancy.h HINTS ENV CUDA_PATH /usr/local/cuda PATH_SUFFIXES include)
+if(CUDA_OCCUPANCY_DIR)
+  # Searched last, so that the toolkit's OpenCL headers never stand in for the system's.
+  target_compile_options(test_estimate PRIVATE -idirafter${CUDA_OCCUPANCY_DIR})
+endif()
+cltune_test(runtime cltune_runtime)
 cltune_test(search cltune_search)
 cltune_test(results cltune_results)
 cltune_test(measure cltune_measure)
@@ -43,6 +50,7 @@ endfunction()
 
 cltune_benchmark(fpga_model cltune_estimate)
 cltune_benchmark(fpga_correction cltune_estimate)
+cltune_benchmark(proposal cltune_search)
 
 add_library(card_shim MODULE fpga_sweep/card_shim.cpp)
 cltune_configure(card_shim)

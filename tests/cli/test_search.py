@@ -23,7 +23,8 @@ def test_other_cases_guide_a_search_unless_it_is_fresh(cltune, write_problem):
     cltune("sweep", problem, "--strategy", "exhaustive")
     later = ["sweep", problem, "--set", "length=900,1100,1300", "--budget", 3, "--jobs", 1]
     assert [result["config"]["MODE"] for result in cltune.results(*later)] == ["good"] * 3
-    assert cltune.results(*later, "--fresh")[0]["config"]["MODE"] != "good"
+    [fresh] = cltune.results("sweep", problem, "--set", "length=800", "--fresh", *later[4:])
+    assert fresh["config"]["MODE"] != "good"
 
 
 def test_with_no_budget_a_search_ends_and_stays_ended(intel, write_problem):

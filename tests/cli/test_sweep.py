@@ -88,12 +88,14 @@ def test_when_nothing_works_the_cause_is_shown(cltune, write_problem):
     assert 'did you mean "reference"' in message
 
 
-def test_a_narrowed_sweep_does_not_replace_a_better_winner(cltune, write_problem):
+def test_a_narrowed_or_short_sweep_does_not_replace_a_better_winner(cltune, write_problem):
     problem = write_problem(["good", "slow"])
     cltune("sweep", problem)
     [narrowed] = cltune.results("sweep", problem, "--set", "MODE=slow")
     assert (narrowed["config"]["MODE"], narrowed["counts"]["space"]) == ("slow", 1)
     assert narrowed["baseline_config"]["MODE"] == "good"
+    assert cltune.results("best")[0]["config"]["MODE"] == "good"
+    cltune("sweep", write_problem(["slow", "good"]), "--fresh", "--budget", 1)
     assert cltune.results("best")[0]["config"]["MODE"] == "good"
 
 

@@ -77,6 +77,16 @@ def test_a_compile_that_crashes_or_hangs_prunes_nothing(cltune, compiler, sweep,
     assert result["config"]["VECTOR_WIDTH"] == 8
 
 
+def test_a_design_that_did_not_fit_is_no_winner_at_any_size_or_level(cltune, compiler, sweep):
+    assert cltune.results(*sweep)[0]["config"]["VECTOR_WIDTH"] == 8
+    compiler.behave("no_fit")
+    cltune(*sweep, "--yes", "--max-compiles", 1, code=1)
+    assert cltune.results("best") == []
+    for level in ["estimate", "model"]:
+        [result] = cltune.results(*sweep, "--fpga-level", level, "--set", "length=77")
+        assert result["config"]["VECTOR_WIDTH"] == 4
+
+
 def test_a_missing_licence_is_not_the_designs_fault(cltune, compiler, sweep):
     compiler.behave("licence")
     assert "licen" in cltune.error(*sweep, "--yes", code=1).lower()

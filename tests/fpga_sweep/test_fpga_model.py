@@ -41,6 +41,17 @@ def test_winners_of_both_variants_are_right_on_the_emulator(cltune, emulator_lib
         assert result["source"] == "modelled"
 
 
+def test_a_design_is_verified_again_once_there_is_an_emulator(
+    cltune, emulator_library, fpga_problem
+):
+    command = ["sweep", fpga_problem(widths=[1]), "--device", "fpga"]
+    assert "Emulation" not in cltune.results(*command)[0]["fpga"]["verified_on"]
+    cltune.env["CLTUNE_FPGA_EMULATOR"] = str(emulator_library.parents[2])
+    [result] = cltune.results(*command)
+    assert "Emulation" in result["fpga"]["verified_on"]
+    assert result["counts"]["tried"] == 1
+
+
 def test_the_emulator_is_never_measured(emulator, fpga_problem):
     [result] = emulator.results("sweep", fpga_problem(), "--device", "emulation")
     assert (result["device"], result["source"]) == ("Arria 10 GX 1150", "modelled")

@@ -3,7 +3,9 @@
 #include "tuner/cli/fpga_flags.hpp"
 #include "tuner/cli/survey_output.hpp"
 #include "tuner/space/catalogue.hpp"
+#include "tuner/support/error.hpp"
 #include "tuner/support/json.hpp"
+#include "tuner/sweep/admission.hpp"
 #include "tuner/sweep/fpga_sweep.hpp"
 
 namespace cltune::cli {
@@ -29,6 +31,11 @@ ExitCode run_estimate(EstimateFlags& flags) {
   for (const Device& device : targets.devices) {
     for (const Case& the_case : cases) {
       const Space space(problem, the_case, device.target);
+      if (const auto reason = reason_to_refuse(space, 1)) {
+        if (targets.devices.size() == 1) throw InputError(*reason);
+        print_note("skipped: " + *reason);
+        continue;
+      }
       constexpr std::size_t kShown = 10;
       const DeviceSurvey survey =
           survey_device(space, settings, store, flags.all ? SIZE_MAX : kShown);

@@ -38,6 +38,7 @@ std::vector<InputData> read_inputs(const Problem& problem, const ArrayFile& file
 
 void print_choice(const RunFlags& flags, const Application& application) {
   for (const std::string& note : application.notes) print_note(note);
+  if (application.is_overridden) return;
   if (application.tuned_for) {
     if (application.tuned_for == application.the_case) return;
     print_note("using the config tuned for " + describe_values(*application.tuned_for));
@@ -79,12 +80,14 @@ ExitCode run_on_data(RunFlags& flags) {
                 {"time_ms", target.emulated ? Json() : Json(executed.kernel_ms)},
                 {"output", flags.output}});
   } else {
-    fmt::print(
-        "{}\n",
-        printable(fmt::format(
-            "wrote {}: {} {}, {} config, {} on {}", flags.output, problem.name,
-            describe_values(application.the_case), application.tuned_for ? "tuned" : "default",
-            target.emulated ? "emulated" : format_figure(executed.kernel_ms, " ms"), target.name)));
+    fmt::print("{}\n", printable(fmt::format(
+                           "wrote {}: {} {}, {} config, {} on {}", flags.output, problem.name,
+                           describe_values(application.the_case),
+                           application.tuned_for       ? "tuned"
+                           : application.is_overridden ? "chosen"
+                                                       : "default",
+                           target.emulated ? "emulated" : format_figure(executed.kernel_ms, " ms"),
+                           target.name)));
   }
   return exit_done;
 }

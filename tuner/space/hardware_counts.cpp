@@ -16,6 +16,7 @@ struct CountKey {
   double Part<double>::*count;
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define CLTUNE_COUNT(Part, name, absent)                              \
   CountKey<Part> {                                                    \
 #name, absent, &Part < Expression> ::name, &Part < double> ::name \
@@ -42,6 +43,7 @@ const std::vector kPortKeys{CLTUNE_COUNT(PortOf, count, 1),
                             CLTUNE_COUNT(PortOf, store, 0), CLTUNE_COUNT(PortOf, aligned, 1)};
 
 #undef CLTUNE_COUNT
+// NOLINTEND(bugprone-macro-parentheses)
 
 template <template <typename> typename Part>
 Part<Expression> read_counts(const JsonNode& node, const ProblemScope& scope,

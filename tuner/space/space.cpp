@@ -102,9 +102,9 @@ void Space::prepare_checks() {
     std::set<std::size_t> needed(check.condition.slots_read().begin(),
                                  check.condition.slots_read().end());
     // A derived value reads only earlier slots, so one pass backwards finds all.
-    for (auto formula = formulas.rbegin(); formula != formulas.rend(); ++formula) {
-      const std::vector<std::size_t>& read = formula->second.slots_read();
-      if (needed.contains(formula->first)) needed.insert(read.begin(), read.end());
+    for (std::size_t i = derivations_.size(); i-- > 0;) {
+      const std::vector<std::size_t>& read = derivations_[i].formula.slots_read();
+      if (needed.contains(derivations_[i].slot)) needed.insert(read.begin(), read.end());
     }
     for (const std::size_t slot : needed) {
       if (formulas.contains(slot)) {

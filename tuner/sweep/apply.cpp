@@ -45,9 +45,8 @@ void choose_configs(const DeviceOffer& offer, const std::vector<Setting>& settin
     if (std::ranges::count(application.configs, nearest) == 0)
       application.configs.push_back(nearest);
   }
-  if (offer.tuned && application.configs[0] == wanted[0]) {
-    application.tuned_for = offer.tuned->tuned_for;
-  }
+  application.is_overridden = offer.tuned && application.configs[0] != wanted[0];
+  if (offer.tuned && !application.is_overridden) application.tuned_for = offer.tuned->tuned_for;
 }
 
 }  // namespace

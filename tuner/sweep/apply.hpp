@@ -17,6 +17,8 @@ struct Application {
   std::vector<NamedValues> configs;
   /// The case that the first config was tuned for; empty if it is not a tuned one.
   std::optional<Case> tuned_for;
+  /// The settings changed a tuned config.
+  bool is_overridden = false;
   std::vector<std::string> notes;
 };
 

@@ -59,7 +59,7 @@ bool Contest::decide(LocalEvaluator& evaluator, Notebook& notebook, Store& store
 
     JobResult timed = evaluator.confirm(entrants, pacer.confirmation_allowance_s(),
                                         [&] { pacer.tick("confirming"); });
-    if (timed.outcome.status == Status::machine_fault) throw Error(timed.outcome.message);
+    if (timed.outcome.status == Status::machine_fault) throw DeviceFailure(timed.outcome.message);
     if (timed.outcome.status != Status::ok) {
       notebook.record(entrants[timed.culprit], std::move(timed.outcome));
       continue;

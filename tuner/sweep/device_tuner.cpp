@@ -170,6 +170,10 @@ void DeviceTuner::search_and_confirm(const TrialPlanner& planner, const ConfigSe
   }
   if (counts.of(Status::ok) > 0) {
     contest.baseline = working_baseline(space, limits, contest.baseline, evaluator, notebook);
+    // After --fresh the stored winner has no trial, and must not lose its place without one.
+    if (contest.holder && search.configs.contains(*contest.holder)) {
+      ensure_trials({*contest.holder}, "confirming", evaluator, notebook, pacer_);
+    }
   }
   const bool is_new = contest.decide(evaluator, notebook, store_, pacer_, result);
   result.counts = counts;

@@ -12,9 +12,6 @@
 namespace cltune {
 namespace {
 
-/// Marks a failure for want of room or time on the chip, followed by the resource at fault.
-constexpr std::string_view kTooLarge = "too_large_in_";
-
 std::string stage_name(CompileStage stage) {
   return stage == CompileStage::full ? "compile" : "estimate";
 }
@@ -45,35 +42,21 @@ const Design& FpgaCase::design(const Config& config) const {
 
 void FpgaCase::refresh() {
   const FpgaCorrection correction = learn_correction(store_, setup_.board, space_.problem());
+  std::vector<Overflow> overflows;
+  if (!options_.fresh && !options_.retry_failed)
+    overflows = stored_overflows(store_, setup_.board, space_);
+  for (const auto& [config, trial] : notebook_.trials()) {
+    if (const auto overflow = overflow_in(trial.outcome, setup_.board))
+      overflows.push_back(*overflow);
+  }
   for (Design& design : designs_) {
     if (const Trial* trial = notebook_.find(design.config)) {
       read_evidence(trial->outcome, design.record);
     }
     predict(design, setup_.board, correction);
+    prune_by_overflows(design, overflows, setup_.board);
     if (design.pruned_by.empty() && second_stage_ && !second_stage_(design.config)) {
       design.pruned_by = kPrunedByFirstStage;
-    }
-  }
-  prune_larger_than_failures();
-}
-
-void FpgaCase::prune_larger_than_failures() {
-  // A design that is only just smaller would cost hours to fail in the same way.
-  constexpr double kAsLarge = 0.97;
-  for (const auto& [config, trial] : notebook_.trials()) {
-    if (trial.outcome.status == Status::ok) continue;
-    for (const auto& [name, member] : kFpgaResources) {
-      const std::string metric = fmt::format("{}{}", kTooLarge, name);
-      if (!trial.outcome.find("compile", metric) && !trial.outcome.find("estimate", metric))
-        continue;
-      const double shell = (setup_.board.shell.*member).value_or(0);
-      const double failed = (design(config).record.modelled.*member).value() - shell;
-      for (Design& other : designs_) {
-        if (other.pruned_by.empty() && !other.record.actual.logic &&
-            (other.record.modelled.*member).value() - shell >= kAsLarge * failed) {
-          other.pruned_by = "a smaller design's failure";
-        }
-      }
     }
   }
 }
@@ -103,6 +86,14 @@ std::vector<const Design*> FpgaCase::contenders() const {
 bool FpgaCase::has_failed(const Config& config) const {
   const Trial* trial = notebook_.find(config);
   return trial != nullptr && trial->outcome.status != Status::ok;
+}
+
+bool FpgaCase::needs_verifying(const Config& config) const {
+  if (!setup_.verifier) return false;
+  if (!has_reached(config, "verify")) return true;
+  // The emulator has the last word, since it knows the vendor's attributes and half arithmetic.
+  const Target& verifier = setup_.verifier->target;
+  return verifier.type == "fpga" && verified_on(notebook_.find(config)->outcome) != verifier.name;
 }
 
 bool FpgaCase::has_reached(const Config& config, std::string_view stage) const {
@@ -196,7 +187,9 @@ void FpgaCase::record(const Config& config, CompileStage stage, const CompileRes
   } else if (result.failure != CompileFailure::compiler_error) {
     const std::string_view resource =
         result.exhausted_resource.empty() ? design(config).fullest : result.exhausted_resource;
-    observations.push_back({name, fmt::format("{}{}", kTooLarge, resource), 1, Source::compiler});
+    std::ranges::copy(
+        overflow_observations(name, resource, result.failure == CompileFailure::failed_timing),
+        std::back_inserter(observations));
   }
   record(config, std::move(outcome));
 }

@@ -36,6 +36,7 @@ class FpgaCase {
   /// Those of them that have passed `stage`.
   [[nodiscard]] std::vector<const Design*> contenders_past(std::string_view stage) const;
   [[nodiscard]] bool has_failed(const Config& config) const;
+  [[nodiscard]] bool needs_verifying(const Config& config) const;
   [[nodiscard]] bool has_reached(const Config& config, std::string_view stage) const;
   /// How many eligible designs have had the stage, whatever came of it.
   [[nodiscard]] std::size_t count_of_stage(std::string_view stage) const;
@@ -58,8 +59,6 @@ class FpgaCase {
   [[nodiscard]] Counts counts() const;
 
  private:
-  void prune_larger_than_failures();
-
   Space space_;
   const FpgaSetup& setup_;
   const SweepOptions& options_;

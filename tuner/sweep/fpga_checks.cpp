@@ -40,7 +40,7 @@ void DesignVerifier::verify(FpgaCase& fpga_case, const std::vector<Config>& conf
   references.erase(references.begin(), references.begin() + skipped);
   pool_.load(references, timeouts_);
   for (std::size_t i = 0; i < configs.size(); ++i) {
-    if (fpga_case.has_reached(configs[i], "verify")) continue;
+    if (!fpga_case.needs_verifying(configs[i])) continue;
     const auto same = config_of(space.axes(), values_of(fpga_case.space().axes(), configs[i]));
     if (!same) {
       throw DeviceFailure("{} lacks half arithmetic, without which {} has other parameters",
@@ -55,7 +55,7 @@ void DesignVerifier::verify(FpgaCase& fpga_case, const std::vector<Config>& conf
   drain(pool_, pacer_, "verifying", [&](JobResult& result) {
     const bool passed = result.outcome.status == Status::ok;
     if (!passed) result.outcome.message.insert(0, fmt::format("on {}: ", target_.name));
-    result.outcome.observations.push_back({"verify", "passed", passed ? 1.0 : 0.0});
+    result.outcome.observations.push_back(verification(target_.name, passed));
     fpga_case.record(configs[result.id], std::move(result.outcome));
   });
 }
@@ -101,10 +101,25 @@ Outcome BoardRunner::run(const Run& run) {
   return outcome;
 }
 
+void BoardRunner::settle() {
+  if (unlaunched_.empty()) return;
+  if (!known_good_ || run(*known_good_).status != Status::ok) {
+    throw DeviceFailure("cannot load or launch {} on {}, and no design is known to work there\n{}",
+                        unlaunched_[0].first.bitstream, name_, unlaunched_[0].second.message);
+  }
+  for (auto& [failed, outcome] : std::exchange(unlaunched_, {})) {
+    failed.fpga_case->record(failed.config, std::move(outcome));
+  }
+}
+
 void BoardRunner::measure(FpgaCase& fpga_case, const Config& config, const std::string& bitstream) {
   Outcome outcome = run({&fpga_case, config, bitstream});
   const Status status = outcome.status;
   outcome.observations.push_back({"run", "passed", status == Status::ok ? 1.0 : 0.0});
+  if (status == Status::launch_failed) {
+    unlaunched_.emplace_back(Run{&fpga_case, config, bitstream}, std::move(outcome));
+    return;
+  }
   fpga_case.record(config, std::move(outcome));
   if (status == Status::ok) trust(fpga_case, config, bitstream);
   if (status != Status::timed_out && status != Status::crashed) return;

@@ -12,7 +12,7 @@ class DesignVerifier {
  public:
   DesignVerifier(const Device& device, std::size_t jobs, Timeouts timeouts, Pacer& pacer);
 
-  /// Gives each design that has not had it the stage "verify".
+  /// Gives each design that needs it the stage "verify".
   void verify(FpgaCase& fpga_case, const std::vector<Config>& configs);
 
   /// Writes the reference's outputs for the case to the folder.
@@ -37,6 +37,10 @@ class BoardRunner {
   /// and throws DeviceFailure if there is none or that fails too.
   void measure(FpgaCase& fpga_case, const Config& config, const std::string& bitstream);
 
+  /// Records the designs that could not be loaded or launched, once another has shown that the card
+  /// is not at fault. Throws DeviceFailure if none does.
+  void settle();
+
   /// Tells it of a design that worked in an earlier sweep.
   void trust(FpgaCase& fpga_case, const Config& config, const std::string& bitstream);
 
@@ -57,6 +61,7 @@ class BoardRunner {
   WorkerPool pool_;
   const FpgaCase* loaded_ = nullptr;
   std::optional<Run> known_good_;
+  std::vector<std::pair<Run, Outcome>> unlaunched_;
 };
 
 }  // namespace cltune

@@ -97,7 +97,7 @@ std::optional<Config> CompileCampaign::next_to_compile(FpgaCase& fpga_case) {
       continue;
     }
     const Config& config = ready.front();
-    if (verifier_ == nullptr || fpga_case.has_reached(config, "verify")) return config;
+    if (!fpga_case.needs_verifying(config)) return config;
     verifier_->verify(fpga_case, {config});
   }
   return std::nullopt;

@@ -7,7 +7,6 @@
 #include "tuner/estimate/fpga_model.hpp"
 #include "tuner/estimate/needs.hpp"
 #include "tuner/space/hardware_counts.hpp"
-#include "tuner/sweep/fpga_records.hpp"
 
 namespace cltune {
 namespace {
@@ -86,6 +85,18 @@ void predict(Design& design, const Board& board, const FpgaCorrection& correctio
   // What has been placed and routed fits, whatever its share.
   if (design.pruned_by.empty() && design.area > 1 && !actual.logic) {
     design.pruned_by = resource_words(design.fullest);
+  }
+}
+
+void prune_by_overflows(Design& design, const std::vector<Overflow>& overflows,
+                        const Board& board) {
+  // A design that is only just smaller would cost hours to fail in the same way.
+  constexpr double kAsLarge = 0.97;
+  if (!design.pruned_by.empty() || design.record.actual.logic) return;
+  for (const auto& [resource, modelled] : overflows) {
+    const double own = (design.record.modelled.*resource.member).value() -
+                       (board.shell.*resource.member).value_or(0);
+    if (modelled > 0 && own >= kAsLarge * modelled) design.pruned_by = "a smaller design's failure";
   }
 }
 

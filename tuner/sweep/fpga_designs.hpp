@@ -6,6 +6,7 @@
 #include "tuner/estimate/board.hpp"
 #include "tuner/estimate/fpga_correction.hpp"
 #include "tuner/space/space.hpp"
+#include "tuner/sweep/fpga_records.hpp"
 
 namespace cltune {
 
@@ -37,6 +38,9 @@ struct Design {
 
 /// Brings everything after `broken_rule` up to date.
 void predict(Design& design, const Board& board, const FpgaCorrection& correction);
+
+/// Prunes the design if it is about as large as one that overflowed.
+void prune_by_overflows(Design& design, const std::vector<Overflow>& overflows, const Board& board);
 
 /// The faster first, and the smaller of two that are nearly as fast.
 [[nodiscard]] bool is_better(const Design& left, const Design& right);

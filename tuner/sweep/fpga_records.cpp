@@ -8,6 +8,10 @@
 namespace cltune {
 namespace {
 
+constexpr std::string_view kPassedOn = "passed on ";
+constexpr std::string_view kTooLargeIn = "too_large_in_";
+constexpr const char* kFailedTiming = "failed_timing";
+
 FpgaFigures figures_in(const Outcome& outcome, std::string_view stage) {
   FpgaFigures figures;
   for (const auto& [name, member] : kFpgaFigures) figures.*member = outcome.find(stage, name);
@@ -41,6 +45,52 @@ std::vector<Observation> observations_of(const FpgaFigures& figures, const std::
 
 bool has_stage(const Outcome& outcome, std::string_view stage) {
   return std::ranges::count(outcome.observations, stage, &Observation::stage) > 0;
+}
+
+Observation verification(const std::string& device, bool passed) {
+  return {"verify", std::string(kPassedOn) + device, passed ? 1.0 : 0.0};
+}
+
+std::string verified_on(const Outcome& outcome) {
+  std::string device;
+  for (const Observation& observation : outcome.observations) {
+    if (observation.metric.starts_with(kPassedOn))
+      device = observation.metric.substr(kPassedOn.size());
+  }
+  return device;
+}
+
+std::vector<Observation> overflow_observations(const std::string& stage, std::string_view resource,
+                                               bool is_timing) {
+  return {{stage, fmt::format("{}{}", kTooLargeIn, resource), 1, Source::compiler},
+          {stage, kFailedTiming, is_timing ? 1.0 : 0.0, Source::compiler}};
+}
+
+std::optional<Overflow> overflow_in(const Outcome& outcome, const Board& board) {
+  if (outcome.status == Status::ok) return std::nullopt;
+  for (const FpgaFigure& resource : kFpgaResources) {
+    const std::string metric = fmt::format("{}{}", kTooLargeIn, resource.name);
+    const std::optional<double> modelled = outcome.find("model", resource.name);
+    if (modelled && (outcome.find("compile", metric) || outcome.find("estimate", metric))) {
+      return Overflow{resource, *modelled - (board.shell.*resource.member).value_or(0)};
+    }
+  }
+  return std::nullopt;
+}
+
+std::vector<Overflow> stored_overflows(const Store& store, const Board& board, const Space& space) {
+  std::vector<Overflow> overflows;
+  for (const Study& study : store.studies()) {
+    if (study.target.name != board.name || study.problem != space.problem().name) continue;
+    const bool is_same_target = study.target.key() == space.target().key();
+    for (const Trial& trial : store.compiled_trials(study)) {
+      const std::optional<Overflow> overflow = overflow_in(trial.outcome, board);
+      if (overflow && (is_same_target || trial.outcome.find("compile", kFailedTiming) != 1)) {
+        overflows.push_back(*overflow);
+      }
+    }
+  }
+  return overflows;
 }
 
 void read_evidence(const Outcome& outcome, DesignRecord& record) {

@@ -17,6 +17,26 @@ namespace cltune {
 
 [[nodiscard]] bool has_stage(const Outcome& outcome, std::string_view stage);
 
+/// The observation of a check of results on the device.
+[[nodiscard]] Observation verification(const std::string& device, bool passed);
+/// The device of the latest such check; empty if there was none.
+[[nodiscard]] std::string verified_on(const Outcome& outcome);
+
+/// A design that had no room on the chip, or was too slow on it.
+struct Overflow {
+  FpgaFigure resource;
+  /// How much of it the model gave the design, beyond the shell.
+  double modelled = 0;
+};
+[[nodiscard]] std::vector<Observation> overflow_observations(const std::string& stage,
+                                                             std::string_view resource,
+                                                             bool is_timing);
+[[nodiscard]] std::optional<Overflow> overflow_in(const Outcome& outcome, const Board& board);
+/// Those of the problem on the board, in any case. Failed timing may be a seed's bad luck, so it
+/// counts only for the same target.
+[[nodiscard]] std::vector<Overflow> stored_overflows(const Store& store, const Board& board,
+                                                     const Space& space);
+
 /// Fills in the record's quick and actual figures.
 void read_evidence(const Outcome& outcome, DesignRecord& record);
 

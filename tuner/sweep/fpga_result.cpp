@@ -21,7 +21,7 @@ Source time_source_of(const Design& design) {
 const Design* choose_winner(const FpgaCase& fpga_case, const FpgaSetup& setup) {
   // Where designs have been run or compiled and all failed, a lesser one is no answer.
   for (const char* stage : {"run", "compile"}) {
-    if (fpga_case.count_of_stage(stage) == 0) continue;
+    if (setup.level < FpgaLevel::compile || fpga_case.count_of_stage(stage) == 0) continue;
     const std::vector<const Design*> past = fpga_case.contenders_past(stage);
     return past.empty() ? nullptr : past.front();
   }
@@ -87,11 +87,7 @@ Result conclude(FpgaCase& fpga_case, const FpgaSetup& setup) {
   result.transfer_ms = outcome.find("run", "transfer_ms");
 
   FpgaSummary& summary = result.fpga.emplace(summarise(*winner, setup.board));
-  if (is_measured) {
-    summary.verified_on = setup.card->target.name;
-  } else if (setup.verifier && outcome.find("verify", "passed")) {
-    summary.verified_on = setup.verifier->target.name;
-  }
+  summary.verified_on = is_measured ? setup.card->target.name : verified_on(outcome);
   summary.designs = {{"verified", fpga_case.count_of_stage("verify")},
                      {"estimated", fpga_case.count_of_stage("estimate")},
                      {"compiled", fpga_case.count_of_stage("compile")},

@@ -56,14 +56,16 @@ class FpgaSweep {
       const std::size_t known = fpga_case.contenders_past("model").size();
       fpga_case.open_trials(fpga_case.propose("model", budget - std::min(budget, known)));
     }
-    if (fpga_case.count_of_stage("compile") == 0) verify_leaders(fpga_case);
+    if (setup_.level < FpgaLevel::compile || fpga_case.count_of_stage("compile") == 0) {
+      verify_leaders(fpga_case);
+    }
     if (options_.strategy == "two-stage") learn_first_stage(fpga_case);
   }
 
   void compile(SweepReport& report) {
     if (!campaign_ || setup_.level < FpgaLevel::compile) return;
     const std::string plan = campaign_->describe_due(cases_);
-    if (plan.empty()) return;
+    if (plan.empty() || pacer_.is_sweep_time_up()) return;
     is_declined_ = !pacer_.approves(plan);
     pacer_.tick("compiling");
     if (is_declined_) {
@@ -73,12 +75,22 @@ class FpgaSweep {
           report);
     } else {
       // Each design is measured at once, so that its time guides the next choice.
-      campaign_->compile(cases_, [&] { measure(); });
+      campaign_->compile(cases_, [&] { measure(report); });
     }
   }
 
-  void measure() {
-    if (setup_.level < FpgaLevel::board) return;
+  /// A fault of the card ends the measuring, but not the compiles.
+  void measure(SweepReport& report) {
+    if (setup_.level < FpgaLevel::board || has_lost_card_) return;
+    try {
+      measure_new_designs();
+    } catch (const DeviceFailure& failure) {
+      has_lost_card_ = true;
+      report.failures.emplace_back(failure.what());
+    }
+  }
+
+  void measure_new_designs() {
     BoardRunner runner(*setup_.card, timeouts_, *verifier_, pacer_);
     for (const bool is_new : {false, true}) {
       for (FpgaCase& fpga_case : cases_) {
@@ -97,11 +109,13 @@ class FpgaSweep {
         }
       }
     }
+    runner.settle();
   }
 
   /// Stores and reports each case as far as it got. With `is_complete`, a case that has no winner
   /// or fell short of the level asked for is a failure.
   void conclude_all(bool is_complete, SweepReport& report) {
+    is_complete = is_complete && !has_lost_card_;
     for (FpgaCase& fpga_case : cases_) {
       Result result = conclude(fpga_case, setup_);
       if (!result.winner && !is_complete) continue;
@@ -116,11 +130,15 @@ class FpgaSweep {
   }
 
  private:
+  std::optional<CompileResult> find_cached(const FpgaCase& fpga_case, const Config& config) const {
+    const CompileRequest request = fpga_case.request(config, CompileStage::full);
+    return setup_.toolchain ? cache_.find(request, *setup_.toolchain)
+                            : cache_.find_bitstream(request);
+  }
+
   std::optional<CompileResult> find_compiled(const FpgaCase& fpga_case,
                                              const Config& config) const {
-    const CompileRequest request = fpga_case.request(config, CompileStage::full);
-    std::optional<CompileResult> found =
-        setup_.toolchain ? cache_.find(request, *setup_.toolchain) : cache_.find_bitstream(request);
+    std::optional<CompileResult> found = find_cached(fpga_case, config);
     return found && found->worked() ? found : std::nullopt;
   }
 
@@ -131,9 +149,12 @@ class FpgaSweep {
     for (std::size_t i = 0; i < fpga_case.eligible().size(); ++i) {
       const Config config = fpga_case.eligible().at(i);
       if (fpga_case.has_failed(config) || fpga_case.has_reached(config, "compile")) continue;
-      const std::optional<CompileResult> compiled = find_compiled(fpga_case, config);
-      if (!compiled) continue;
-      if (verifier_ && setup_.level < FpgaLevel::board) verifier_->verify(fpga_case, {config});
+      const std::optional<CompileResult> compiled = find_cached(fpga_case, config);
+      if (!compiled || compiled->timed_out || (!compiled->worked() && options_.retry_failed))
+        continue;
+      if (compiled->worked() && verifier_ && setup_.level < FpgaLevel::board) {
+        verifier_->verify(fpga_case, {config});
+      }
       if (!fpga_case.has_failed(config)) fpga_case.record(config, CompileStage::full, *compiled);
     }
     fpga_case.refresh();
@@ -146,7 +167,7 @@ class FpgaSweep {
       leaders.resize(std::min(leaders.size(), kVerifiedLeaders));
       std::vector<Config> unverified;
       for (const Design* leader : leaders) {
-        if (!fpga_case.has_reached(leader->config, "verify")) unverified.push_back(leader->config);
+        if (fpga_case.needs_verifying(leader->config)) unverified.push_back(leader->config);
       }
       if (unverified.empty()) return;
       verifier_->verify(fpga_case, unverified);
@@ -176,15 +197,19 @@ class FpgaSweep {
     const auto standing = [](const Result& one) {
       return std::pair(parse_fpga_level(one.fpga.value().level), -*one.time_ms);
     };
-    store_.add_result(result, !holder || fpga_case.eligible().find(*holder) ||
-                                  standing(result) > standing(*held));
+    const bool has_competed = holder && fpga_case.eligible().find(*holder) &&
+                              standing(result).first >= standing(*held).first;
+    store_.add_result(result, !holder || has_competed || standing(result) > standing(*held));
   }
 
   void check_level(const FpgaCase& fpga_case, const Result& result, SweepReport& report) {
     if (parse_fpga_level(result.fpga->level) >= setup_.level || is_declined_) return;
     fall_short(fmt::format("{} got only as far as the level \"{}\"{}",
                            describe_values(fpga_case.space().the_case()), result.fpga->level,
-                           campaign_ ? "" : ": the cache holds no bitstream for it"),
+                           !campaign_ ? ": the cache holds no bitstream for it"
+                           : setup_.options.max_compiles == 0 ? ": --max-compiles is 0"
+                           : pacer_.is_sweep_time_up()        ? ": the time budget ran out"
+                                                              : ""),
                report);
   }
 
@@ -208,6 +233,7 @@ class FpgaSweep {
   std::optional<CompileCampaign> campaign_;
   TwoStage two_stage_;
   bool is_declined_ = false;
+  bool has_lost_card_ = false;
 };
 
 }  // namespace
@@ -227,6 +253,8 @@ SweepReport sweep_fpga(const Problem& problem, const FpgaSetup& setup, const Swe
                        Store& store, SweepObserver& observer) {
   check_options(problem, options);
   std::vector<Space> spaces = fpga_spaces(problem, setup.target(), options.settings);
+  if (options.audit)
+    observer.on_note("--audit does not apply to FPGAs, where each design takes hours");
   observer.on_note(setup.describe());
   if (!setup.verifier) {
     observer.on_note(
@@ -243,7 +271,7 @@ SweepReport sweep_fpga(const Problem& problem, const FpgaSetup& setup, const Swe
   try {
     for (Space& space : spaces) sweep.explore(std::move(space));
     sweep.compile(report);
-    sweep.measure();
+    sweep.measure(report);
     is_complete = true;
   } catch (const DeviceFailure& failure) {
     report.failures.emplace_back(failure.what());

@@ -33,9 +33,8 @@ std::multimap<double, Config> Notebook::ranking(const ConfigSet& among) const {
 std::map<std::string, std::size_t> Notebook::count_statuses(const ConfigSet& among) const {
   std::map<std::string, std::size_t> counts;
   for (const auto& [config, trial] : trials_) {
-    if (!among.contains(config)) continue;
     const Status status = trial.outcome.status;
-    ++counts[name_of(status == Status::machine_fault ? Status::crashed : status)];
+    if (status != Status::machine_fault && among.contains(config)) ++counts[name_of(status)];
   }
   return counts;
 }

@@ -23,7 +23,7 @@ class Notebook {
 
   /// Those of `among` that have a time, the fastest first.
   [[nodiscard]] std::multimap<double, Config> ranking(const ConfigSet& among) const;
-  /// By the status's name; a fault of the machine counts as a crash.
+  /// By the status's name; faults of the machine are left out.
   [[nodiscard]] std::map<std::string, std::size_t> count_statuses(const ConfigSet& among) const;
 
   /// Commits the outcome, unless the machine was at fault.

@@ -4,6 +4,7 @@ namespace cltune {
 namespace {
 
 constexpr std::chrono::milliseconds kProgressInterval{200};
+constexpr int kMostMachineFaults = 3;
 
 }  // namespace
 
@@ -21,6 +22,7 @@ void run_search(const SearchSpace& space, SearchPlan plan, Strategy& strategy, E
   for (const auto& [config, trial] : notebook.trials()) take_in(config, true);
 
   std::size_t started = counts.reused;
+  int faults = 0;
   const auto fill_slots = [&] {
     for (; evaluator.free_slots() > 0 && !plan.first.empty(); plan.first.pop_front()) {
       const Config& config = plan.first.front();
@@ -46,6 +48,14 @@ void run_search(const SearchSpace& space, SearchPlan plan, Strategy& strategy, E
     }
     if (evaluator.pending() == 0) return;
     for (Evaluation& done : evaluator.poll(kProgressInterval)) {
+      if (done.outcome.status == Status::machine_fault) {
+        const std::string text =
+            "the machine failed a trial, which is not stored: " + done.outcome.message;
+        if (++faults == kMostMachineFaults) throw DeviceFailure(text);
+        pacer.note(text);
+        started -= space.configs.contains(done.config) ? 1 : 0;
+        continue;
+      }
       plan.learn(done.config, done.outcome);
       notebook.record(done.config, std::move(done.outcome));
       take_in(done.config, false);

@@ -16,7 +16,11 @@ BoardSurvey survey_board(const Space& space, const Board& board,
   const ConfigList configs = list_configs(space, Narrowing(space, settings));
   BoardSurvey survey{{.space = configs.size()}, model_designs(space, configs, board)};
   const FpgaCorrection correction = learn_correction(store, board, space.problem());
-  for (Design& design : survey.designs) predict(design, board, correction);
+  const std::vector<Overflow> overflows = stored_overflows(store, board, space);
+  for (Design& design : survey.designs) {
+    predict(design, board, correction);
+    prune_by_overflows(design, overflows, board);
+  }
   std::ranges::stable_sort(survey.designs, [](const Design& left, const Design& right) {
     if (left.pruned_by.empty() != right.pruned_by.empty()) return left.pruned_by.empty();
     return left.pruned_by.empty() ? is_better(left, right) : left.area < right.area;

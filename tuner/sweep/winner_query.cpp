@@ -47,8 +47,12 @@ Winners query_winners(const Store& store, const WinnerQuery& query) {
   const auto stored = std::ranges::find(studies, query.problem, &Study::problem);
   std::optional<Problem> given;
   if (!query.problem.empty() && stored == studies.end()) given = load_problem(query.problem);
-  if (!query.problem.empty() && !query.settings.empty()) {
-    const Problem problem = given ? *given : store.problem_of(*stored);
+  const bool has_one_problem =
+      !studies.empty() &&
+      std::ranges::count(studies, studies[0].problem, &Study::problem) == std::ssize(studies);
+  if ((!query.problem.empty() || has_one_problem) && !query.settings.empty()) {
+    const Problem problem =
+        given ? *given : store.problem_of(stored != studies.end() ? *stored : studies[0]);
     problem.check_names(query.settings);
     (void)select_cases(problem.case_fields, query.settings);
   }
