@@ -1,6 +1,7 @@
 #include "tuner/space/binding.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numeric>
 
@@ -31,6 +32,27 @@ std::vector<std::size_t> binding_order(const Space& space,
     order.push_back(next);
   }
   return order;
+}
+
+/// Fills `rows`, which has a place for each, with those that the column does not give a plain 0,
+/// and returns their number. Most fail a tight constraint, so it looks at several at once.
+std::size_t rows_not_ruled_out(const double* column, std::vector<std::size_t>& rows) {
+  constexpr std::size_t kStride = 8;
+  std::size_t count = 0;
+  for (std::size_t first = 0; first < rows.size(); first += kStride) {
+    const std::size_t end = std::min(first + kStride, rows.size());
+    if (column != nullptr && end == first + kStride) {
+      std::uint64_t bits = 0;
+      for (std::size_t i = 0; i < kStride; ++i)
+        bits |= std::bit_cast<std::uint64_t>(column[first + i]);
+      if (bits == 0) continue;
+    }
+    for (std::size_t row = first; row < end; ++row) {
+      rows[count] = row;
+      count += column == nullptr || column[row] != 0 ? 1 : 0;
+    }
+  }
+  return count;
 }
 
 }  // namespace
@@ -91,15 +113,16 @@ void Binding::extend(std::size_t level, std::uint16_t value, Rows& longer) {
   if (here.tests.empty()) std::iota(alive_.begin(), alive_.end(), 0);
   for (Test& test : here.tests) {
     const double* const column = test.program ? test.program->run(value).data() : nullptr;
-    const bool is_first = &test == here.tests.data();
+    const std::size_t before = count;
+    if (&test == here.tests.data()) count = rows_not_ruled_out(column, alive_);
     std::size_t kept = 0;
     for (std::size_t i = 0; i < count; ++i) {
-      const std::size_t row = is_first ? i : alive_[i];
-      if (column != nullptr && column[row] == 0) continue;
+      const std::size_t row = alive_[i];
       const bool is_sure = column != nullptr && !std::isnan(column[row]);
-      if (is_sure || passes(*test.check, here, row, value)) alive_[kept++] = row;
+      if (is_sure ? column[row] != 0 : passes(*test.check, here, row, value)) alive_[kept++] = row;
     }
-    if (std::exchange(count, kept) > kept) {
+    count = kept;
+    if (count < before) {
       last_broken_ = std::max(last_broken_, {level, test.check->constraint});
     }
     if (count == 0) return;

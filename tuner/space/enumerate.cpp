@@ -113,23 +113,34 @@ class Lister {
   double work_ = 0;
 };
 
-/// A radix sort, the last axis first.
+/// A radix sort, the last axes first.
 ConfigList sorted_configs(const Space& space, Rows rows, bool needs_test) {
   const std::size_t width = space.axes().size();
+  const auto size_of_axis = [&](std::size_t axis) { return space.axes()[axis].values.size(); };
   Rows sorted(rows.size());
-  for (std::size_t axis = width; axis-- > 0;) {
-    std::vector<std::size_t> ends(space.axes()[axis].values.size() + 1);
-    if (ends.size() == 2) continue;
-    for (std::size_t at = 0; at < rows.size(); at += width) ends[rows[at + axis] + 1] += width;
-    std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  for (std::size_t first = width, end = width; end > 0; end = first) {
+    // Each pass takes as many axes as keep its buckets in the cache.
+    constexpr std::size_t kMostBuckets = 1024;
+    std::size_t buckets = size_of_axis(--first);
+    while (first > 0 && buckets * size_of_axis(first - 1) <= kMostBuckets)
+      buckets *= size_of_axis(--first);
+    const auto bucket_of = [&](std::size_t at) {
+      std::size_t bucket = 0;
+      for (std::size_t axis = first; axis < end; ++axis)
+        bucket = bucket * size_of_axis(axis) + rows[at + axis];
+      return bucket;
+    };
+    std::vector<std::size_t> next(buckets + 1);
+    for (std::size_t at = 0; at < rows.size(); at += width) next[bucket_of(at) + 1] += width;
+    std::partial_sum(next.begin(), next.end(), next.begin());
     for (std::size_t at = 0; at < rows.size(); at += width) {
-      std::size_t& end = ends[rows[at + axis]];
-      std::copy_n(&rows[at], width, &sorted[end]);
-      end += width;
+      std::size_t& place = next[bucket_of(at)];
+      std::copy_n(&rows[at], width, &sorted[place]);
+      place += width;
     }
     rows.swap(sorted);
   }
-  sorted = {};
+  sorted = Rows();
   ConfigList configs(width);
   for (std::size_t at = 0; at < rows.size(); at += width) {
     const ConfigView config(&rows[at], width);
