@@ -106,11 +106,15 @@ void DeviceTuner::tune(const Space& space, SweepReport& report) {
       prune_by_limits(space, configs.listed, Limits::reported_by(space.target()));
   const Limits limits = probe_.confirm_limits(extremes.most);
   Notebook notebook(store_, planner, options_.fresh);
-  const Rates rates = probe_.rates(notebook.study().work);
+  // Nothing is pruned by a CPU's rates, so unless time is limited its search need not wait for
+  // them.
+  const Work& work = notebook.study().work;
+  const bool can_wait = space.target().type == "cpu" && !options_.time_budget_s;
+  const Rates rates = can_wait ? known_rates(space.target(), work, store_) : probe_.rates(work);
   Pruner pruner(space, configs, limits, rates);
   pruner.narrow(two_stage_);
 
-  Result result{.study = notebook.study(), .limit_ms = limit_ms(notebook.study().work, rates)};
+  Result result{.study = notebook.study()};
   const std::string subject = space.problem().name + " " + describe_values(space.the_case());
   if (pruner.allowed().listed.empty()) {
     pruner.count([](const Config&) { return false; }, result.counts);
@@ -180,6 +184,7 @@ void DeviceTuner::search_and_confirm(const TrialPlanner& planner, const ConfigSe
   result.audit = audit;
   result.command = options_.command;
   if (is_new) {
+    result.limit_ms = limit_ms(result.study.work, probe_.rates(result.study.work));
     // A sweep that was narrowed to exclude the stored winner replaces it only by beating it.
     store_.add_result(result, !contest.holder || search.configs.contains(*contest.holder) ||
                                   result.time_ms < held->time_ms);
