@@ -21,7 +21,7 @@ def test_other_cases_guide_a_search_unless_it_is_fresh(cltune, write_problem):
     source = cltune.folder / "twice.cl"
     source.write_text(source.read_text().replace("#if MODE_IS_SLOW", "#if !MODE_IS_GOOD"))
     cltune("sweep", problem, "--strategy", "exhaustive")
-    later = ["sweep", problem, "--set", "length=900,1100,1300", "--budget", 3, "--jobs", 1]
+    later = ["sweep", problem, "--set", "length=900,1100,1300", "--budget", 2, "--jobs", 1]
     assert [result["config"]["MODE"] for result in cltune.results(*later)] == ["good"] * 3
     [fresh] = cltune.results("sweep", problem, "--set", "length=800", "--fresh", *later[4:])
     assert fresh["config"]["MODE"] != "good"
