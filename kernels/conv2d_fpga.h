@@ -6,6 +6,8 @@
 #ifndef CONV2D_FPGA_H
 #define CONV2D_FPGA_H
 
+#include "conv2d_filter.h"
+
 // Designs are also verified by compilers that know neither vendor's attributes.
 #ifdef __clang__
 #pragma clang diagnostic ignored "-Wunknown-attributes"
@@ -57,16 +59,6 @@ typedef ushort pixel;
 typedef real pixel;
 #define LOAD_PIXEL(image, index) (image)[index]
 #define STORE_PIXEL(image, index, value) ((image)[index] = (value))
-#endif
-
-#ifdef BORDER_IS_VALID
-#define ANCHOR_X 0
-#define ANCHOR_Y 0
-#define OUTPUT_LENGTH(length, filter) ((length) - (filter) + 1)
-#else
-#define ANCHOR_X (FILTER_W / 2)
-#define ANCHOR_Y (FILTER_H / 2)
-#define OUTPUT_LENGTH(length, filter) (length)
 #endif
 
 #define CEIL_DIV(count, step) (((count) + (step) - 1) / (step))

@@ -12,18 +12,6 @@
 
 #include "conv2d_fpga.h"
 
-#ifdef UNROLL_IS_NONE
-#define COLUMN_LOOP ROLLED
-#else
-#define COLUMN_LOOP UNROLLED
-#endif
-
-#ifdef UNROLL_IS_ALL
-#define ROW_LOOP UNROLLED
-#else
-#define ROW_LOOP ROLLED
-#endif
-
 #define GROUP_ITEMS (BLOCK_X * BLOCK_Y)
 
 // A word of the stage is what the SIMD lanes move together, a vector each.

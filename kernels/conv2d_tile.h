@@ -5,17 +5,8 @@
 #ifndef CONV2D_TILE_H
 #define CONV2D_TILE_H
 
+#include "conv2d_filter.h"
 #include "conv2d_vectors.h"
-
-#ifdef BORDER_IS_VALID
-#define ANCHOR_X 0
-#define ANCHOR_Y 0
-#define OUTPUT_LENGTH(length, filter) ((length) - (filter) + 1)
-#else
-#define ANCHOR_X (FILTER_W / 2)
-#define ANCHOR_Y (FILTER_H / 2)
-#define OUTPUT_LENGTH(length, filter) (length)
-#endif
 
 // The window is widened to whole vectors, so that its loads can be aligned.
 #define WHOLE_VECTORS(pixels) (((pixels) + VECTOR_WIDTH - 1) / VECTOR_WIDTH * VECTOR_WIDTH)
@@ -30,18 +21,6 @@
 
 #define UNROLLED _Pragma("unroll")
 #define ROLLED _Pragma("unroll 1")
-
-#ifdef UNROLL_IS_NONE
-#define COLUMN_LOOP ROLLED
-#else
-#define COLUMN_LOOP UNROLLED
-#endif
-
-#ifdef UNROLL_IS_ALL
-#define ROW_LOOP UNROLLED
-#else
-#define ROW_LOOP ROLLED
-#endif
 
 // A CPU indexes private arrays cheaply and compiles slowly. A GPU must keep them in registers.
 #if ON_CPU || defined(UNROLL_IS_NONE)

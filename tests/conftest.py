@@ -91,38 +91,40 @@ def cltune(tmp_path, compiler_cache):
     return Cltune(tmp_path, compiler_cache)
 
 
+def installed_library(folder, name, product):
+    library = BUILD / folder / "lib/intel-ocl-cpu" / name
+    if not library.exists():
+        pytest.skip(f"{product} is not installed")
+    return library
+
+
+def on_intel_runtime(cltune, library):
+    cltune.register(library)
+    cltune.env["LD_LIBRARY_PATH"] = str(library.parents[1])
+    cltune.env["CL_CONFIG_CPU_TARGET_ARCH"] = "core-avx2"
+    return cltune
+
+
 @pytest.fixture
 def intel_library():
-    library = BUILD / "intel-cpu/lib/intel-ocl-cpu/libintelocl.so"
-    if not library.exists():
-        pytest.skip("Intel's CPU runtime is not installed")
-    return library
+    return installed_library("intel-cpu", "libintelocl.so", "Intel's CPU runtime")
 
 
 @pytest.fixture
 def intel(cltune, intel_library):
     """On Intel's CPU runtime, which has half arithmetic and builds quickly."""
-    cltune.register(intel_library)
-    cltune.env["LD_LIBRARY_PATH"] = str(intel_library.parents[1])
-    cltune.env["CL_CONFIG_CPU_TARGET_ARCH"] = "core-avx2"
-    return cltune
+    return on_intel_runtime(cltune, intel_library)
 
 
 @pytest.fixture
 def emulator_library():
-    library = BUILD / "fpga-emulator/lib/intel-ocl-cpu/libintelocl_emu.so"
-    if not library.exists():
-        pytest.skip("Intel's FPGA emulator is not installed")
-    return library
+    return installed_library("fpga-emulator", "libintelocl_emu.so", "Intel's FPGA emulator")
 
 
 @pytest.fixture
 def emulator(cltune, emulator_library):
     """With Intel's FPGA emulator as the only device."""
-    cltune.register(emulator_library)
-    cltune.env["LD_LIBRARY_PATH"] = str(emulator_library.parents[1])
-    cltune.env["CL_CONFIG_CPU_TARGET_ARCH"] = "core-avx2"
-    return cltune
+    return on_intel_runtime(cltune, emulator_library)
 
 
 @pytest.fixture

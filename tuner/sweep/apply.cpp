@@ -28,15 +28,14 @@ void choose_configs(const DeviceOffer& offer, const std::vector<Setting>& settin
                     const Store& store, Application& application) {
   const Space& space = offer.space;
   const Limits limits = known_limits(space.target(), store);
-  ConfigSet configs = find_configs(space, Narrowing(space, settings));
-  const Pruning pruning = prune_by_limits(space, configs.listed, limits);
-  if (pruning.survivors.empty()) {
-    throw Error("no config of {} fits {}\n{}", space.problem().name, space.target().name,
-                explain_no_survivor(pruning, limits));
-  }
+  const ConfigSet all = find_configs(space, Narrowing(space, settings));
   NeedsEstimator needs(space);
-  configs =
-      configs.filtered([&](ConfigView config) { return !limits.exceeded_by(needs.of(config)); });
+  const ConfigSet configs =
+      all.filtered([&](ConfigView config) { return !limits.exceeded_by(needs.of(config)); });
+  if (configs.listed.empty()) {
+    throw Error("no config of {} fits {}\n{}", space.problem().name, space.target().name,
+                explain_no_survivor(prune_by_limits(space, all.listed, limits), limits));
+  }
   std::vector<NamedValues> wanted = starts_of(space);
   wanted.push_back(space.problem().baseline);
   if (offer.tuned) wanted.insert(wanted.begin(), values_of(space.axes(), offer.tuned->config));

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "tuner/space/enumerate.hpp"
-#include "tuner/support/child_process.hpp"
 #include "tuner/support/error.hpp"
 #include "tuner/sweep/audit.hpp"
 #include "tuner/sweep/contest.hpp"
@@ -41,7 +40,7 @@ DeviceTuner::DeviceTuner(const Device& device, const SweepOptions& options, Stor
       pacer_(pacer),
       timeouts_{options.run_timeout_s.value_or(device.target.emulated ? 600 : Timeouts().run_s),
                 options.build_timeout_s.value_or(Timeouts().build_s)},
-      pool_(device, options.jobs > 0 ? options.jobs : usable_cores()),
+      pool_(device, options.workers()),
       probe_(device.target, pool_, store, pacer, options.fresh),
       forgotten_trials_(options.fresh ? store.last_trial_id() : 0) {}
 
@@ -72,9 +71,9 @@ SearchPlan DeviceTuner::plan_search(const Pruner& pruner, Notebook& notebook,
   }
   plan.budget = options_.trial_budget.value_or(SIZE_MAX);
   if (!options_.trial_budget && !options_.time_budget_s && options_.strategy != "exhaustive") {
-    const std::size_t workers = options_.jobs > 0 ? options_.jobs : usable_cores();
     plan.enough = kLeastTrials;
-    plan.budget = has_converged ? 0 : std::max(kLeastTrials, kMostTrialsPerWorker * workers);
+    plan.budget =
+        has_converged ? 0 : std::max(kLeastTrials, kMostTrialsPerWorker * options_.workers());
   }
   if (!pruner.allowed().is_sampled())
     plan.budget = std::min(plan.budget, pruner.allowed().listed.size());

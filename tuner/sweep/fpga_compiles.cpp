@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "tuner/support/child_process.hpp"
 #include "tuner/support/text.hpp"
 
 namespace cltune {
@@ -15,8 +14,7 @@ CompileCampaign::CompileCampaign(const FpgaSetup& setup, const SweepOptions& opt
       verifier_(verifier),
       pacer_(pacer),
       pool_(setup.toolchain.value(), setup.board, CompileCache(setup.options.cache),
-            {options.jobs > 0 ? options.jobs : usable_cores(), setup.options.compile_gibibytes,
-             timeouts.build_s}) {}
+            {options.workers(), setup.options.compile_gibibytes, timeouts.build_s}) {}
 
 std::size_t CompileCampaign::running(const FpgaCase* fpga_case, CompileStage stage) const {
   return std::ranges::count_if(running_, [&](const auto& entry) {

@@ -4,13 +4,15 @@
 
 #include <algorithm>
 
+#include "tuner/support/clock.hpp"
+
 namespace cltune {
 
 Pacer::Pacer(const SweepOptions& options, SweepObserver& observer, std::size_t case_count)
     : options_(options), observer_(observer), progress_{.case_count = case_count} {}
 
 double Pacer::elapsed_s() const {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  return seconds_since(start_);
 }
 
 void Pacer::start_case(const Space& space) {

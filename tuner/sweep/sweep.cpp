@@ -4,6 +4,7 @@
 
 #include "tuner/measure/memory_budget.hpp"
 #include "tuner/space/enumerate.hpp"
+#include "tuner/support/child_process.hpp"
 #include "tuner/support/error.hpp"
 #include "tuner/sweep/admission.hpp"
 #include "tuner/sweep/device_tuner.hpp"
@@ -52,6 +53,10 @@ std::vector<std::vector<Space>> admit_cases(const Problem& problem,
 }
 
 }  // namespace
+
+std::size_t SweepOptions::workers() const {
+  return jobs > 0 ? jobs : usable_cores();
+}
 
 void check_options(const Problem& problem, const SweepOptions& options) {
   problem.check_names(options.settings);

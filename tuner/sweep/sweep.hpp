@@ -32,6 +32,9 @@ struct SweepOptions {
   std::string command;
   /// Set it, from a signal handler if need be, to end the sweep early.
   const std::atomic<bool>* stop = nullptr;
+
+  /// `jobs`, with its default filled in.
+  [[nodiscard]] std::size_t workers() const;
 };
 
 struct Progress {

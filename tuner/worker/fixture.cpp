@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <chrono>
 
 #include "tuner/measure/memory_budget.hpp"
 #include "tuner/measure/statistics.hpp"
+#include "tuner/support/clock.hpp"
 #include "tuner/support/files.hpp"
 #include "tuner/worker/test_data.hpp"
 
@@ -171,13 +171,11 @@ double Fixture::time_transfers_ms() {
     runtime_.read(buffers_[i].truth, 0, host);
     std::vector<double> samples_ms(3);
     for (double& sample_ms : samples_ms) {
-      const auto start = std::chrono::steady_clock::now();
-      if (role == BufferRole::input) runtime_.write(buffers_[i].inner, host);
-      if (role == BufferRole::output) runtime_.read(buffers_[i].inner, 0, host);
-      runtime_.finish();
-      sample_ms =
-          std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
-              .count();
+      sample_ms = milliseconds_of([&] {
+        if (role == BufferRole::input) runtime_.write(buffers_[i].inner, host);
+        if (role == BufferRole::output) runtime_.read(buffers_[i].inner, 0, host);
+        runtime_.finish();
+      });
     }
     total_ms += median(samples_ms);
   }

@@ -1,18 +1,8 @@
 #include "tuner/worker/stopwatch.hpp"
 
-#include <chrono>
+#include "tuner/support/clock.hpp"
 
 namespace cltune {
-namespace {
-
-double milliseconds_of(const std::function<void()>& action) {
-  const auto start = std::chrono::steady_clock::now();
-  action();
-  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
-      .count();
-}
-
-}  // namespace
 
 double Stopwatch::time_ms(const std::function<Execution()>& enqueue) {
   while (!uses_host_clock()) {

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "tuner/measure/statistics.hpp"
+#include "tuner/support/clock.hpp"
 #include "tuner/support/files.hpp"
 
 namespace cltune {
@@ -17,10 +18,6 @@ constexpr std::size_t kMostRounds = 41;
 
 std::string expected_prefix(const std::string& folder, std::size_t fixture) {
   return fmt::format("{}/{}-", folder, fixture);
-}
-
-double seconds_since(std::chrono::steady_clock::time_point start) {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
 /// Noise only adds time, so a candidate is dropped on its fastest run, never on a slow one.
