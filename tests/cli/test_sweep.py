@@ -58,13 +58,14 @@ def test_each_kind_of_failure_is_recorded_and_never_wins(cltune, write_problem, 
         "broken": ("build_failed", "twice.cl:14"),
         "crash": ("crashed", "Segmentation fault"),
         "hang": ("timed_out", "longer than 1 s"),
+        "endless_build": ("timed_out", "the build took longer than 8 s"),
         "overrun": ("wrong", 'past the end of "output"'),
         "unwritten": ("wrong", "output[999] is never written"),
         "nan": ("wrong", "output[7] is nan"),
         "last": ("wrong", "(1 of 1000 elements differ)"),
         "clobber": ("wrong", "changes its input"),
     }
-    command = ["sweep", write_problem(expected), "--timeout", "1s"]
+    command = ["sweep", write_problem(expected), "--build-timeout", "8s", "--timeout", "1s"]
     [result] = cltune.results(*command)
     assert result["config"]["MODE"] == "good"
     assert sum(result["counts"][status] for status in STATUSES) == len(expected)
@@ -74,18 +75,35 @@ def test_each_kind_of_failure_is_recorded_and_never_wins(cltune, write_problem, 
         assert words in message
 
     assert cltune.results(*command)[0]["counts"]["tried"] == 0
-    assert cltune.results(*command[:2], "--timeout", "1.1s")[0]["counts"]["tried"] == 1
+    assert cltune.results(*command[:4], "--timeout", "1.1s")[0]["counts"]["tried"] == 1
     narrowed = [*command, "--set", "MODE=good,crash"]
     assert cltune.results(*narrowed, "--retry-failed")[0]["counts"]["tried"] == 1
     assert cltune.results(*narrowed, "--fresh")[0]["counts"]["tried"] == 2
 
 
 def test_when_nothing_works_the_cause_is_shown(cltune, write_problem):
-    assert "not_opencl" in cltune.error("sweep", write_problem(["broken"]), code=1)
+    message = cltune.error(
+        "sweep",
+        write_problem(
+            ["nan", "broken", "last"], [8, 16], constraints=["MODE == 'broken' or GROUP == 8"]
+        ),
+        code=1,
+    )
+    assert "2 of 4 failed to build" in message
+    assert "twice.cl:14" in message
+    assert "all are wrong alike" in cltune.error("sweep", write_problem(["last"], [8, 16]), code=1)
     assert "the device allows" in cltune.error("sweep", write_problem(groups=[1 << 19]), code=1)
     launch = {"kernel": "refernce", "global": 1, "arguments": []}
     message = cltune.error("sweep", write_problem(reference={"launches": launch}), code=1)
     assert 'did you mean "reference"' in message
+
+
+@pytest.mark.parametrize("factor", [0, -1, 42, 1 / 42])
+def test_impossible_event_times_are_never_stored(cltune, write_problem, query, build, factor):
+    cltune.env.update(LD_PRELOAD=str(build / "libclock_shim.so"), EVENT_TIME_FACTOR=str(factor))
+    [result] = cltune.results("sweep", write_problem(["slow"]))
+    assert result["time_ms"] > 0
+    assert query("SELECT value FROM observations WHERE metric = 'host_clock'") == [(1,)]
 
 
 def test_a_narrowed_or_short_sweep_does_not_replace_a_better_winner(cltune, write_problem):

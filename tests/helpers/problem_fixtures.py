@@ -40,11 +40,17 @@ kernel void twice(global float* input, global float* output, int length) {
   if (is_last) result += 1;
 #elif MODE_IS_CLOBBER
   input[i] = 0;
+#elif MODE_IS_ENDLESS_BUILD
+ENDLESS_MACROS
 #endif
   output[i] = result;
 }
 #endif
-"""
+""".replace(
+    # Expands 10^12 times to nothing, which takes the compiler for ever and no memory.
+    "ENDLESS_MACROS",
+    "".join(f"#define E{i + 1}{f' E{i}' * 10}\n" for i in range(12)) + "#define E0\nE12",
+)
 
 
 @pytest.fixture

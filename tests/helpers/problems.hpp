@@ -40,7 +40,7 @@ kernel void twice(global const float* input, global float* output, int length) {
 inline Problem doubling_problem(const std::string& changes = "{}",
                                 const std::string& source = kDoublingSource) {
   return parse_problem(doubling_problem_text(changes), "double.json",
-                       [&](const std::string&) { return source; });
+                       {.source = [&](const auto&, const auto&) { return source; }});
 }
 
 inline Target described_gpu() {

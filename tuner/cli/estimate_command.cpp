@@ -22,6 +22,8 @@ ExitCode run_estimate(EstimateFlags& flags) {
   const Problem problem = load_problem(flags.problem);
   const std::vector<Setting> settings = flags.common.settings();
   problem.check_names(settings);
+  for (const std::string& note : problem.notes) print_note(note);
+  if (!problem.obstacle.empty()) print_note("only the space is counted: " + problem.obstacle);
   const std::vector<Case> cases = select_cases(problem.case_fields, settings);
   flags.fpga.options.level = FpgaLevel::model;
   const Targets targets = find_targets(flags.common, flags.fpga);
@@ -31,7 +33,9 @@ ExitCode run_estimate(EstimateFlags& flags) {
   for (const Device& device : targets.devices) {
     for (const Case& the_case : cases) {
       const Space space(problem, the_case, device.target);
-      if (const auto reason = reason_to_refuse(space, 1)) {
+      if (const auto reason = reason_to_refuse(space, 1); reason && space.refusal() == nullptr) {
+        print_note(*reason);  // Counting needs no buffers.
+      } else if (reason) {
         if (targets.devices.size() == 1) throw InputError(*reason);
         print_note("skipped: " + *reason);
         continue;

@@ -19,7 +19,8 @@ void CommonFlags::add_to(CLI::App& parser) {
   add_list("--device", devices, "LIST",
            "all (default), cpu, gpu, fpga, an index or part of a name");
   add_list("--filter", case_values["filter"], "LIST", "Filter sizes: 5, 3,5,9, 3..15 or 3x7");
-  add_list("--precision", case_values["precision"], "LIST", "fp16, fp32 or fp64");
+  add_list("--precision", case_values["precision"], "LIST",
+           "fp16, fp32 or fp64; for a sweep also auto");
   add_list("--size", case_values["size"], "LIST",
            "Width by height, as in 1920x1080, or one number");
   add_list("--border", case_values["border"], "LIST", "zero, replicate, reflect or valid");

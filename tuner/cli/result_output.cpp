@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 #include <span>
 
 #include "tuner/cli/console.hpp"
@@ -20,6 +21,10 @@ std::optional<double> ratio(std::optional<double> above, std::optional<double> b
 
 std::optional<double> billions_a_second(std::optional<double> amount, const Result& result) {
   return ratio(amount, result.time_ms, 1e-6);
+}
+
+std::optional<double> error_of(const Result& result) {
+  return result.winner ? result.winner->outcome.find("check", "error") : std::nullopt;
 }
 
 Json counts_json(const Counts& counts) {
@@ -83,6 +88,10 @@ Json result_json(const Result& result) {
       {"gflop_per_s", json_or_null(billions_a_second(study.work.flops, result))},
       {"share_of_limit", json_or_null(ratio(result.limit_ms, result.time_ms))}};
   json["baseline_source"] = result.baseline_ms ? Json(name_of(result.baseline_source)) : Json();
+  json["verified"] = study.verified_by != Verification::none;
+  json["verified_by"] = json["verified"] ? Json(name_of(study.verified_by)) : Json();
+  json["error"] = json_or_null(error_of(result));
+  json["imported_from"] = study.imported_from.empty() ? Json() : Json(study.imported_from);
   if (result.audit) json["audit"] = audit_json(*result.audit);
   if (study.target.type == "fpga") json["resources"] = json["fpga"] = nullptr;
   if (const std::optional<FpgaSummary>& fpga = result.fpga) {
@@ -153,7 +162,8 @@ std::vector<std::string> table_row(const std::string& label, const Result& resul
           format_figure(ratio(result.baseline_ms, result.time_ms),
                         result.baseline_source == result.source ? "x" : "x (modelled baseline)"),
           percent ? fmt::format("{:.0f}%", *percent) : "-",
-          result.time_ms ? name_of(result.source) : "-"};
+          (result.time_ms ? name_of(result.source) : "-") +
+              (result.study.verified_by == Verification::none ? ", UNVERIFIED" : "")};
 }
 
 void print_resources(std::span<const Result> results, const CaseLabels& labels) {
@@ -198,12 +208,19 @@ void print_group(std::span<const Result> results) {
   for (std::size_t i = 0; i < results.size(); ++i) {
     const Result& result = results[i];
     const Work& work = result.study.work;
-    fmt::print("  {}: {}", printable(labels.own[i]), describe_counts(result.counts));
+    fmt::print("  {}{}{}", printable(labels.own[i]), labels.own[i].empty() ? "" : ": ",
+               describe_counts(result.counts));
+    if (const auto error = error_of(result)) fmt::print("; error {:.2g}", *error);
+    if (result.study.verified_by == Verification::baseline)
+      fmt::print("; checked against the baseline");
     if (work.arithmetic != work.storage) {
       fmt::print("; stored as {}, computed in {}", name_of(work.storage), name_of(work.arithmetic));
     }
     fmt::print("\n    {}\n",
                result.winner ? printable(describe(result.winner->config)) : "no winner");
+    if (const auto from = describe_import(result.study); !from.empty()) {
+      fmt::print("    {}\n", printable(from));
+    }
     if (result.audit) print_audit(*result.audit);
     if (result.fpga && !result.fpga->bitstream.empty()) {
       fmt::print("    {}\n", printable(result.fpga->bitstream));
@@ -211,13 +228,46 @@ void print_group(std::span<const Result> results) {
   }
 }
 
+Json results_json(const std::vector<Result>& results) {
+  Json list = Json::array();
+  for (const Result& result : results) list.push_back(result_json(result));
+  return list;
+}
+
+void print_rejected(const std::vector<Result>& rejected) {
+  fmt::print("\nnot chosen\n\n");
+  Table table({"case", "device", ">time ms", ">error"});
+  for (const Result& result : rejected) {
+    const std::optional<double> error = error_of(result);
+    table.add_row({describe_values(result.study.the_case), result.study.target.name,
+                   format_figure(result.time_ms),
+                   error ? fmt::format("{:.2g}", *error) : "no config passed"});
+  }
+  table.print("  ");
+}
+
 }  // namespace
 
-void print_results(const std::vector<Result>& results, bool as_json) {
+void print_unverified(const std::string& problem) {
+  print_note(fmt::format(
+      "UNVERIFIED: {} has no reference, so a config that computes the wrong thing may win\n"
+      R"(give it a reference kernel, "expected" data, or "reference": "baseline")",
+      problem));
+}
+
+void print_results(const std::vector<Result>& results, bool as_json,
+                   const std::vector<Result>& rejected) {
+  std::set<std::string> unverified;
+  for (const Result& result : results) {
+    const Study& study = result.study;
+    if (study.verified_by == Verification::none && unverified.insert(study.problem).second) {
+      print_unverified(study.problem);
+    }
+  }
   if (as_json) {
-    Json list = Json::array();
-    for (const Result& result : results) list.push_back(result_json(result));
-    print_json({{"results", list}});
+    Json document{{"results", results_json(results)}};
+    if (!rejected.empty()) document["rejected"] = results_json(rejected);
+    print_json(document);
     return;
   }
   for (auto first = results.begin(); first != results.end();) {
@@ -229,6 +279,7 @@ void print_results(const std::vector<Result>& results, bool as_json) {
     print_group({first, end});
     first = end;
   }
+  if (!rejected.empty()) print_rejected(rejected);
 }
 
 }  // namespace cltune::cli

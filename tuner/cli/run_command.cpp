@@ -1,6 +1,7 @@
 #include "tuner/cli/command.hpp"
 #include "tuner/cli/console.hpp"
-#include "tuner/cli/flags.hpp"
+#include "tuner/cli/data_flags.hpp"
+#include "tuner/cli/result_output.hpp"
 #include "tuner/io/channels.hpp"
 #include "tuner/io/weights.hpp"
 #include "tuner/space/catalogue.hpp"
@@ -21,15 +22,19 @@ struct RunFlags {
   std::string output;
 };
 
+/// A kernel that takes whole pixels sees their opacity too.
+bool takes_alpha(const Problem& problem) {
+  const std::vector<const BufferSpec*> inputs = inputs_of(problem);
+  return !inputs.empty() && has_lanes(*inputs.front());
+}
+
 std::vector<InputData> read_inputs(const Problem& problem, const ArrayFile& file, RunFlags& flags) {
-  std::vector<std::string>& filters = flags.common.case_values["filter"];
-  if (flags.weights.empty() && filters.size() == 1 && is_filter_name(filters[0])) {
-    flags.weights = std::exchange(filters, {})[0];
-  }
-  std::vector<InputData> inputs{{flags.input, colours_of(file)}};
+  if (flags.weights.empty()) flags.weights = take_filter_name(flags.common);
+  std::vector<InputData> inputs{
+      {flags.input, takes_alpha(problem) ? file.array : colours_of(file)}};
   if (!flags.weights.empty()) {
     inputs.push_back({flags.weights, read_weights(flags.weights)});
-  } else if (inputs_of(problem).size() == 2) {
+  } else if (inputs_needed(problem) == 2) {
     throw InputError("{} needs --weights: an NPY file, a text file, or a name such as {}",
                      problem.name, join(filter_name_examples()));
   }
@@ -57,6 +62,7 @@ void print_choice(const RunFlags& flags, const Application& application) {
 
 ExitCode run_on_data(RunFlags& flags) {
   const Problem problem = load_problem(flags.problem);
+  if (!problem.obstacle.empty()) throw InputError(problem.obstacle);
   check_output_path(flags.output);
   const ArrayFile file = read_array_file(flags.input);
   const std::vector<InputData> inputs = read_inputs(problem, file, flags);
@@ -66,9 +72,12 @@ ExitCode run_on_data(RunFlags& flags) {
                          inputs, flags.common.settings(), store);
   load_only_driver(application.device.library);
   Executed executed = apply(problem, application, inputs);
-  write_array_file(flags.output, with_colours(file, std::move(executed.output)));
+  ArrayFile kind = file;
+  kind.has_alpha = file.has_alpha && !takes_alpha(problem);
+  write_array_file(flags.output, with_colours(kind, std::move(executed.output)));
 
   print_choice(flags, application);
+  if (problem.verification() == Verification::none) print_unverified(problem.name);
   const Target& target = application.device.target;
   if (flags.common.json) {
     print_json({{"problem", problem.name},

@@ -2,6 +2,7 @@
 
 #include "tuner/cli/command.hpp"
 #include "tuner/cli/console.hpp"
+#include "tuner/cli/data_flags.hpp"
 #include "tuner/cli/fpga_flags.hpp"
 #include "tuner/cli/progress_display.hpp"
 #include "tuner/cli/result_output.hpp"
@@ -22,6 +23,8 @@ struct SweepFlags {
   std::string budget;
   std::string timeout;
   std::string build_timeout;
+  std::string strategy;
+  DataFlags data;
 };
 
 /// Set by the first Ctrl-C or SIGTERM. A second ends the process at once.
@@ -35,7 +38,7 @@ const std::atomic<bool>* catch_interrupts() {
   return &interrupted;
 }
 
-SweepOptions options_of(const SweepFlags& flags) {
+SweepOptions options_of(const SweepFlags& flags, const SearchAdvice& advice) {
   SweepOptions options = flags.options;
   options.settings = flags.common.settings();
   options.run_timeout_s = seconds_of("--timeout", flags.timeout);
@@ -48,6 +51,13 @@ SweepOptions options_of(const SweepFlags& flags) {
         "\"{}\"",
         flags.budget);
   }
+  if (flags.budget.empty()) {
+    options.trial_budget = advice.trials;
+    options.share_budget = advice.fraction;
+    options.time_budget_s = advice.seconds;
+  }
+  if (!advice.strategy.empty()) options.strategy = advice.strategy;
+  if (!flags.strategy.empty()) options.strategy = flags.strategy;
   return options;
 }
 
@@ -65,17 +75,23 @@ SweepReport sweep_targets(const Problem& problem, const Targets& targets, SweepO
   return report;
 }
 
-ExitCode run_sweep(const SweepFlags& flags) {
-  SweepOptions options = options_of(flags);
-  const Problem problem = load_problem(flags.problem);
+ExitCode run_sweep(SweepFlags& flags) {
+  Problem problem = load_problem(flags.problem);
+  if (flags.data.weights.empty()) flags.data.weights = take_filter_name(flags.common);
+  SweepOptions options = options_of(flags, problem.advice);
+  flags.data.supply(problem, options.settings);
   check_options(problem, options);
+  for (const std::string& note : problem.notes) print_note(note);
   const Targets targets = find_targets(flags.common, flags.fpga);
+  if (targets.fpga && problem.supplied.max_error) {
+    throw InputError("--max-error measures errors by running each config, so it takes no FPGA");
+  }
   // A board that cannot take the problem should be heard of before the devices are tuned.
   if (targets.fpga) (void)fpga_spaces(problem, targets.fpga->target(), options.settings);
   Store store(flags.common.database_path(), Store::Access::write);
   options.stop = catch_interrupts();
   const SweepReport report = sweep_targets(problem, targets, options, store, flags.fpga.yes);
-  print_results(report.results, flags.common.json);
+  print_results(report.results, flags.common.json, report.rejected);
   std::fflush(stdout);
   for (const std::string& failure : report.failures) print_error(failure);
   if (report.interrupted) {
@@ -95,10 +111,12 @@ Command add_sweep_command(CLI::App& app, const std::string& command_line) {
   SweepOptions& options = flags->options;
   options.command = command_line;
   CLI::App* parser = app.add_subcommand("sweep", "Tune a problem and store the results");
-  parser->add_option("problem", flags->problem, "A built-in name or a problem file")->required();
+  parser->add_option("problem", flags->problem, "A built-in name, a problem file or a T1 file")
+      ->required();
   flags->common.add_to(*parser);
+  flags->data.add_to(*parser);
   parser->add_option("--budget", flags->budget, "Trials per case (200), or time in all (90s, 5m)");
-  parser->add_option("--strategy", options.strategy, join(strategy_names()));
+  parser->add_option("--strategy", flags->strategy, join(strategy_names()));
   parser->add_option("--seed", options.seed, "Seed of the search")->check(CLI::NonNegativeNumber);
   parser->add_option("--jobs", options.jobs, "Parallel builds (default: one per core)")
       ->check(CLI::Range(1, 1024));

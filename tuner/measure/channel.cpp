@@ -23,7 +23,7 @@ void Channel::send(const Json& message) {
 }
 
 bool Channel::read(bool wait) {
-  std::array<char, 1 << 14> block{};
+  std::array<char, 1 << 16> block{};
   while (true) {
     const ssize_t count =
         ::recv(socket_.get(), block.data(), block.size(), wait ? 0 : MSG_DONTWAIT);
@@ -38,7 +38,8 @@ std::optional<Json> Channel::take() {
   if (received_.size() < sizeof length) return std::nullopt;
   std::memcpy(&length, received_.data(), sizeof length);
   if (received_.size() - sizeof length < length) return std::nullopt;
-  Json message = Json::from_cbor(received_.substr(sizeof length, length), true, false);
+  Json message =
+      Json::from_cbor(std::string_view(received_).substr(sizeof length, length), true, false);
   received_.erase(0, sizeof length + length);
   if (!message.is_object()) throw Error("a worker's message is garbled");
   return message;

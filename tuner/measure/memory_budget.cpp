@@ -14,7 +14,10 @@ constexpr std::int64_t kMebibyte = 1 << 20;
 
 double buffer_bytes(const Plan& plan) {
   double total = 0;
-  for (const BufferPlan& buffer : plan.buffers) total += static_cast<double>(buffer.bytes());
+  for (const BufferPlan& buffer : plan.buffers) {
+    const bool has_further_copy = buffer.role == BufferRole::inout || buffer.image.channels > 0;
+    total += (has_further_copy ? 1.5 : 1) * static_cast<double>(buffer.bytes());
+  }
   return total;
 }
 

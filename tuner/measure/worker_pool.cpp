@@ -4,6 +4,7 @@
 #include <csignal>
 
 #include "tuner/measure/memory_budget.hpp"
+#include "tuner/measure/packed_plans.hpp"
 #include "tuner/measure/worker_process.hpp"
 #include "tuner/support/error.hpp"
 #include "tuner/support/json.hpp"
@@ -52,15 +53,15 @@ WorkerPool::~WorkerPool() {
   }
 }
 
-void WorkerPool::load(std::vector<Plan> references, Timeouts timeouts,
+void WorkerPool::load(const std::vector<Plan>& references, Timeouts timeouts,
                       std::string expected_folder) {
   cancel();
   expected_folder_ = std::move(expected_folder);
   timeouts_ = timeouts;
-  references_ = std::move(references);
+  packed_references_ = std::make_unique<Json>(pack_plans(references));
   best_ms_.reset();
   fastest_ = nullptr;
-  slots_.resize(std::min(jobs_, most_workers(references_, device_.target)));
+  slots_.resize(std::min(jobs_, most_workers(references, device_.target)));
   for (auto& slot : slots_) {
     if (!slot) slot = std::make_unique<Slot>();
     slot->has_references = false;
@@ -118,7 +119,7 @@ void WorkerPool::start_jobs() {
       message["device"] = device_;
     }
     if (!std::exchange(slot.has_references, true)) {
-      message["references"] = references_;
+      message["references"] = *packed_references_;
       message["expected_folder"] = expected_folder_;
     }
     slot.phase = Slot::Phase::building;
@@ -145,7 +146,7 @@ void WorkerPool::finish(Slot& slot, JobResult result, bool worker_is_fit) {
   }
   if (result.outcome.status != Status::ok && !slot.candidate) {
     slot.worker.reset();
-    throw DeviceFailure("cannot set up {} and run the reference kernel\n{}", device_.target.name,
+    throw DeviceFailure("cannot set up {} and run the reference\n{}", device_.target.name,
                         result.outcome.message);
   }
   if (const auto time_ms = result.outcome.time_ms()) {

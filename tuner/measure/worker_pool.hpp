@@ -70,7 +70,8 @@ class WorkerPool {
 
   /// Sets what the next jobs are checked against, and drops any that are pending.
   /// With `expected_folder`, the reference's outputs are read from there and nothing is built.
-  void load(std::vector<Plan> references, Timeouts timeouts, std::string expected_folder = {});
+  void load(const std::vector<Plan>& references, Timeouts timeouts,
+            std::string expected_folder = {});
   /// Lets candidates that are clearly slower than this stop early.
   void note_time(double time_ms);
 
@@ -101,7 +102,7 @@ class WorkerPool {
   DeviceLock device_lock_;
   DeviceLock host_lock_;
 
-  std::vector<Plan> references_;
+  std::unique_ptr<Json> packed_references_;
   std::string expected_folder_;
   std::optional<double> best_ms_;
   std::vector<std::unique_ptr<Slot>> slots_;

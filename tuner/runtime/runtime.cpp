@@ -6,6 +6,7 @@
 #include <set>
 
 #include "tuner/device/opencl.hpp"
+#include "tuner/runtime/image.hpp"
 #include "tuner/support/text.hpp"
 
 namespace cltune {
@@ -13,6 +14,7 @@ namespace cltune {
 struct BuiltKernels {
   cl::Program program;
   std::map<std::string, cl::Kernel> kernels;
+  Samplers samplers;
 };
 
 struct Runtime::Queue {
@@ -49,7 +51,31 @@ cl::Kernel& kernel_named(BuiltKernels& built, const std::string& name) {
   }
 }
 
-void set_arguments(cl::Kernel& kernel, const Launch& launch,
+void set_argument(cl::Kernel& kernel, cl_uint place, const Argument& argument, Samplers& samplers,
+                  const std::vector<DeviceBuffer>& buffers) {
+  switch (argument.kind) {
+    case Argument::Kind::value:
+      kernel.setArg(place, argument.scalar.size(), argument.scalar.data());
+      break;
+    case Argument::Kind::buffer: {
+      const DeviceBuffer& buffer = buffers.at(argument.buffer);
+      buffer.image ? kernel.setArg(place, buffer.image->memory)
+                   : kernel.setArg(place, *buffer.memory);
+      break;
+    }
+    case Argument::Kind::local:
+      kernel.setArg(place, cl::Local(argument.local_bytes));
+      break;
+    case Argument::Kind::sampler:
+      kernel.setArg(place, samplers.get(kernel.getInfo<CL_KERNEL_CONTEXT>(), argument.sampler));
+      break;
+    case Argument::Kind::null:
+      kernel.setArg(place, cl::Buffer());
+      break;
+  }
+}
+
+void set_arguments(cl::Kernel& kernel, const Launch& launch, Samplers& samplers,
                    const std::vector<DeviceBuffer>& buffers) {
   const cl_uint expected = kernel.getInfo<CL_KERNEL_NUM_ARGS>();
   if (expected != launch.arguments.size()) {
@@ -57,13 +83,8 @@ void set_arguments(cl::Kernel& kernel, const Launch& launch,
                 count_of(expected, "argument"), launch.arguments.size());
   }
   for (cl_uint i = 0; i < expected; ++i) {
-    const Argument& argument = launch.arguments[i];
     try {
-      if (argument.buffer >= 0) {
-        kernel.setArg(i, *buffers.at(argument.buffer).memory);
-      } else {
-        kernel.setArg(i, argument.scalar.size(), argument.scalar.data());
-      }
+      set_argument(kernel, i, launch.arguments[i], samplers, buffers);
     } catch (const cl::Error& error) {
       throw OpenClError(fmt::format("setting argument {} of {}", i + 1, launch.kernel),
                         error.err());
@@ -181,7 +202,7 @@ Execution Runtime::enqueue(const BuiltProgram& program, const std::vector<Launch
     Execution execution;
     for (const Launch& launch : launches) {
       cl::Kernel& kernel = kernel_named(*program, launch.kernel);
-      set_arguments(kernel, launch, buffers);
+      set_arguments(kernel, launch, program->samplers, buffers);
       execution.last = std::make_shared<cl::Event>();
       if (!execution.first) execution.first = execution.last;
       queue_->commands.enqueueNDRangeKernel(kernel, cl::NullRange, range_of(launch.global),
@@ -235,6 +256,20 @@ void Runtime::copy(const DeviceBuffer& from, const DeviceBuffer& to) {
   if (from.bytes == 0) return;
   call_opencl(
       [&] { queue_->commands.enqueueCopyBuffer(*from.memory, *to.memory, 0, 0, from.bytes); });
+}
+
+void Runtime::attach_image(DeviceBuffer& buffer, const BufferPlan& plan) {
+  if (plan.image.channels == 0) return;
+  buffer.image = call_opencl(
+      [&] { return std::make_shared<DeviceImage>(queue_->context, queue_->device, plan); });
+}
+
+void Runtime::copy_to_image(const DeviceBuffer& buffer) {
+  if (buffer.image) call_opencl([&] { buffer.image->copy_from(*buffer.memory, queue_->commands); });
+}
+
+void Runtime::copy_from_image(const DeviceBuffer& buffer) {
+  if (buffer.image) call_opencl([&] { buffer.image->copy_to(*buffer.memory, queue_->commands); });
 }
 
 void Runtime::finish() {

@@ -26,10 +26,14 @@ class BuildError : public Error {
   using Error::Error;
 };
 
+struct DeviceImage;
+
 /// Device memory. Copies refer to the same memory.
 struct DeviceBuffer {
   std::shared_ptr<cl::Buffer> memory;
   std::size_t bytes = 0;
+  /// What kernels get in place of the memory, if it is set.
+  std::shared_ptr<DeviceImage> image;
 };
 
 /// A program built for one device, with its kernels.
@@ -81,6 +85,12 @@ class Runtime {
   /// The buffer's size must be a multiple of 128.
   void fill(const DeviceBuffer& buffer, std::uint16_t pattern);
   void copy(const DeviceBuffer& from, const DeviceBuffer& to);
+
+  /// Gives the buffer an image if its plan asks for one.
+  void attach_image(DeviceBuffer& buffer, const BufferPlan& plan);
+  // These copy between a buffer's memory and its image, if it has one. They do not wait.
+  void copy_to_image(const DeviceBuffer& buffer);
+  void copy_from_image(const DeviceBuffer& buffer);
 
   void finish();
 

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "tuner/expr/workspace.hpp"
 #include "tuner/support/error.hpp"
 
 namespace cltune {
@@ -98,11 +99,21 @@ bool Binding::passes(const Space::Check& check, const Level& level, std::size_t 
     const std::uint16_t index = axis == level.axis ? value : level.rows[row * levels() + axis];
     slots_[space_.problem().first_parameter + axis] = space_.axes()[axis].values[index];
   }
+  const std::size_t steps_before = expr::costly_steps_so_far();
+  bool holds = true;
   try {
-    return check.holds(slots_);
+    holds = check.holds(slots_);
   } catch (const InputError&) {
-    return has_doubts_ = true;
+    has_doubts_ = true;
   }
+  constexpr std::size_t kMostCostlySteps = 200'000'000;
+  costly_steps_ += expr::costly_steps_so_far() - steps_before;
+  if (costly_steps_ > kMostCostlySteps) {
+    check.condition.fail(fmt::format(
+        "testing the configs takes more than the limit of {} steps; simplify this constraint",
+        kMostCostlySteps));
+  }
+  return holds;
 }
 
 void Binding::extend(std::size_t level, std::uint16_t value, Rows& longer) {

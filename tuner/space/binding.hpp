@@ -52,6 +52,7 @@ class Binding {
   std::vector<Level> levels_;
   Slots slots_;
   std::vector<std::size_t> alive_;
+  std::size_t costly_steps_ = 0;
   bool has_doubts_ = false;
   std::pair<std::size_t, const Constraint*> last_broken_;
 };

@@ -1,7 +1,9 @@
 #include "tuner/space/catalogue.hpp"
 
 #include <algorithm>
+#include <span>
 
+#include "tuner/io/array_file.hpp"
 #include "tuner/space/problem_file.hpp"
 #include "tuner/space/source.hpp"
 #include "tuner/support/embedded.hpp"
@@ -14,11 +16,27 @@ namespace {
 
 constexpr std::size_t kMostProblemBytes = 1 << 20;
 
+DataFile read_data_file(const std::filesystem::path& path, bool is_raw) {
+  if (!is_raw) return DataFile::holding(path, read_array_file(path).array);
+  const std::string bytes = read_file(path);
+  Array array = Array::zeros(ElementType::u8, {bytes.size()});
+  std::ranges::copy(std::as_bytes(std::span(bytes)), array.bytes.begin());
+  return DataFile::holding(path, std::move(array));
+}
+
 Problem parse_beside(const std::string& text, const std::filesystem::path& path,
                      const FileReader& read) {
-  return parse_problem(text, path, [&](const std::string& name) {
-    return flatten_source(path.parent_path() / name, read);
-  });
+  const std::filesystem::path home = path.parent_path();
+  const auto source = [&](const std::string& name, const std::vector<std::string>& folders) {
+    std::vector<std::filesystem::path> places;
+    places.reserve(folders.size());
+    for (const std::string& folder : folders) places.push_back(home / folder);
+    return flatten_source(home / name, read, places);
+  };
+  const auto data = [&](const std::string& name, bool is_raw) {
+    return read_data_file(home / name, is_raw);
+  };
+  return parse_problem(text, path, {source, data});
 }
 
 }  // namespace
@@ -47,8 +65,10 @@ Problem load_problem(const std::string& name_or_path) {
     throw InputError("unknown problem \"{}\"{}", name_or_path, suggest(name_or_path, builtins));
   }
   if (path.extension() == ".cl") {
-    throw InputError("{} is a kernel; give the problem file (.json) that describes it",
-                     name_or_path);
+    throw InputError(
+        "{0} is a kernel; give the problem file (.json) that describes it, or draft one with "
+        "\"cltune init {0}\"",
+        name_or_path);
   }
   Problem problem =
       parse_beside(read_text_file(path, kMostProblemBytes), path, read_source_from_disk);

@@ -19,11 +19,54 @@ std::size_t saturating_product(std::size_t left, std::size_t right) {
 }  // namespace
 
 CLTUNE_JSON_FIELDS(Program, program, macros, source, options)
-CLTUNE_JSON_FIELDS(BufferPlan, buffer_plan, name, role, type, shape, data_kind, data,
-                   absolute_tolerance, relative_tolerance)
-CLTUNE_JSON_FIELDS(Argument, argument, buffer, scalar)
+CLTUNE_JSON_FIELDS(Contents, contents, key)
+CLTUNE_JSON_FIELDS(ImageFormat, image_format, channels, normalised)
+CLTUNE_JSON_FIELDS(Sampler, sampler, addressing, linear, normalised)
+
+// Stored keys are hashes of this JSON, so a field that a plan does not use is left out.
+
+void to_json(Json& json, const BufferPlan& buffer) {
+  json = {{"name", buffer.name},
+          {"role", buffer.role},
+          {"type", buffer.type},
+          {"shape", buffer.shape},
+          {"data_kind", buffer.data_kind},
+          {"data", buffer.data},
+          {"absolute_tolerance", buffer.absolute_tolerance},
+          {"relative_tolerance", buffer.relative_tolerance}};
+  if (buffer.scaled_tolerance != 0) json["scaled_tolerance"] = buffer.scaled_tolerance;
+  if (buffer.initial) json["initial"] = buffer.initial;
+  if (buffer.expected) json["expected"] = buffer.expected;
+  if (buffer.image.channels > 0) json["image"] = buffer.image;
+}
+CLTUNE_JSON_READ(BufferPlan, buffer, name, role, type, shape, data_kind, data, absolute_tolerance,
+                 relative_tolerance, scaled_tolerance, initial, expected, image)
+
+void to_json(Json& json, const Argument& argument) {
+  json = {{"buffer", argument.buffer}, {"scalar", argument.scalar}};
+  if (argument.kind == Argument::Kind::value || argument.kind == Argument::Kind::buffer) return;
+  json.update({{"kind", argument.kind},
+               {"local_bytes", argument.local_bytes},
+               {"sampler", argument.sampler}});
+}
+
+void from_json(const Json& json, Argument& argument) {
+  argument.buffer = json.at("buffer");
+  json.at("scalar").get_to(argument.scalar);
+  argument.kind =
+      json.value("kind", argument.buffer >= 0 ? Argument::Kind::buffer : Argument::Kind::value);
+  argument.local_bytes = json.value("local_bytes", std::size_t{0});
+  argument.sampler = json.value("sampler", Sampler());
+}
+
 CLTUNE_JSON_FIELDS(Launch, launch, kernel, global, local, arguments)
-CLTUNE_JSON_FIELDS(Plan, plan, program, buffers, launches)
+
+void to_json(Json& json, const Plan& plan) {
+  json = {{"program", plan.program}, {"buffers", plan.buffers}, {"launches", plan.launches}};
+  if (plan.max_error == 0) return;
+  json.update({{"max_error", plan.max_error}, {"narrow_buffers", plan.narrow_buffers}});
+}
+CLTUNE_JSON_READ(Plan, plan, program, buffers, launches, max_error, narrow_buffers)
 
 std::size_t BufferPlan::count() const {
   std::size_t total = 1;

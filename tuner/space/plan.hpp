@@ -2,10 +2,11 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
-#include "tuner/support/element.hpp"
+#include "tuner/support/array.hpp"
 #include "tuner/support/json_fwd.hpp"
 
 namespace cltune {
@@ -20,13 +21,39 @@ struct Program {
   friend bool operator==(const Program&, const Program&) = default;
 };
 
-enum class BufferRole : std::uint8_t { input, output, scratch };
+enum class BufferRole : std::uint8_t { input, output, scratch, inout };
+
+[[nodiscard]] constexpr bool has_input_role(BufferRole role) {
+  return role == BufferRole::input || role == BufferRole::inout;
+}
+[[nodiscard]] constexpr bool has_output_role(BufferRole role) {
+  return role == BufferRole::output || role == BufferRole::inout;
+}
 
 enum class DataKind : std::uint8_t {
   /// Between two bounds; whole numbers, both bounds included, for an integer type.
   uniform,
   /// Drawn from a list.
   choice,
+  /// With a mean and a standard deviation.
+  normal,
+  // These two are not random: a plan has their Contents.
+  formula,
+  file,
+};
+
+/// A buffer's elements, which are made only when needed. Plans are compared by the key alone.
+struct Contents {
+  std::string key;
+  std::function<Array()> make;
+
+  explicit operator bool() const { return !key.empty(); }
+};
+
+struct ImageFormat {
+  /// 0 for a plain buffer. With more than one, they are the last dimension of its shape.
+  std::size_t channels = 0;
+  bool normalised = false;
 };
 
 struct BufferPlan {
@@ -36,21 +63,46 @@ struct BufferPlan {
   std::vector<std::size_t> shape;
   DataKind data_kind = DataKind::uniform;
   std::vector<double> data;
-  /// An output is right where |got - expected| <= absolute + relative * |expected|.
+  /// An output is right where |got - expected| <= absolute + relative * |expected| + scaled * m,
+  /// and m is the median of its expected magnitudes other than 0.
   double absolute_tolerance = 0;
   double relative_tolerance = 0;
+  double scaled_tolerance = 0;
+  Contents initial;
+  /// Stands in for what the reference would compute.
+  Contents expected;
+  ImageFormat image;
 
+  [[nodiscard]] bool is_input() const { return has_input_role(role); }
+  [[nodiscard]] bool is_output() const { return has_output_role(role); }
   /// These saturate instead of overflowing, so that a huge buffer is refused for its size.
   [[nodiscard]] std::size_t count() const;
   [[nodiscard]] std::size_t bytes() const;
 };
 
-/// One of the plan's buffers, or else a scalar.
-struct Argument {
-  int buffer = -1;
-  std::vector<std::uint8_t> scalar;
+struct Sampler {
+  /// In OpenCL's order.
+  enum class Addressing : std::uint8_t { none, clamp_to_edge, clamp, repeat, mirrored_repeat };
 
-  [[nodiscard]] static Argument of_buffer(int index) { return {.buffer = index}; }
+  Addressing addressing = Addressing::clamp_to_edge;
+  bool linear = false;
+  bool normalised = false;
+};
+
+struct Argument {
+  enum class Kind : std::uint8_t { value, buffer, local, sampler, null };
+
+  Kind kind = Kind::value;
+  /// One of the plan's.
+  int buffer = -1;
+  /// A scalar's, a vector's or a struct's bytes.
+  std::vector<std::uint8_t> scalar;
+  std::size_t local_bytes = 0;
+  Sampler sampler;
+
+  [[nodiscard]] static Argument of_buffer(int index) {
+    return {.kind = Kind::buffer, .buffer = index};
+  }
   [[nodiscard]] static Argument of_integer(ElementType type, std::int64_t value);
   [[nodiscard]] static Argument of_real(ElementType type, double value);
 };
@@ -69,6 +121,15 @@ struct Plan {
   Program program;
   std::vector<BufferPlan> buffers;
   std::vector<Launch> launches;
+  /// If it is positive, this is the most precise reference, and stands for one whose buffers are
+  /// `narrow_buffers`. Their outputs may be off by this share of its outputs' largest magnitude.
+  double max_error = 0;
+  std::vector<BufferPlan> narrow_buffers;
+
+  /// Those that candidates run on, if this is a reference.
+  [[nodiscard]] const std::vector<BufferPlan>& candidate_buffers() const {
+    return max_error > 0 ? narrow_buffers : buffers;
+  }
 };
 
 void to_json(Json& json, const Plan& plan);

@@ -1,9 +1,11 @@
 #include "tuner/space/planner.hpp"
 
 #include <algorithm>
-#include <cmath>
 
+#include "tuner/space/enumerate.hpp"
 #include "tuner/space/macros.hpp"
+#include "tuner/space/plan_arguments.hpp"
+#include "tuner/space/plan_buffers.hpp"
 #include "tuner/support/error.hpp"
 #include "tuner/support/text.hpp"
 
@@ -11,68 +13,6 @@ namespace cltune {
 namespace {
 
 constexpr std::int64_t kMostRepeats = 4096;
-
-enum class Purpose : std::uint8_t { timing, exact_check };
-
-ElementType evaluate_type(const Expression& expression, const Slots& slots) {
-  const std::string name = expression.evaluate_string(slots);
-  const auto type = parse_element_type(name);
-  if (!type) {
-    expression.fail(
-        fmt::format("unknown type \"{}\"{}", name, suggest(name, element_type_names())));
-  }
-  return *type;
-}
-
-std::vector<std::size_t> evaluate_sizes(const std::vector<Expression>& expressions,
-                                        const Slots& slots, std::int64_t least) {
-  std::vector<std::size_t> sizes;
-  for (const Expression& expression : expressions) {
-    const std::int64_t size = expression.evaluate_integer(slots);
-    if (size < least) expression.fail(fmt::format("gives {}; it must be at least {}", size, least));
-    sizes.push_back(size);
-  }
-  return sizes;
-}
-
-double default_tolerance(ElementType type) {
-  if (!is_floating(type)) return 0;
-  return type == ElementType::fp16 ? 1e-2 : type == ElementType::fp32 ? 1e-5 : 1e-12;
-}
-
-BufferPlan plan_buffer(const BufferSpec& spec, const Slots& slots, Purpose purpose) {
-  BufferPlan buffer{spec.name, spec.role, evaluate_type(spec.type, slots),
-                    evaluate_sizes(spec.shape, slots, 0)};
-  const bool exact = purpose == Purpose::exact_check;
-  if (const auto& data = exact && spec.exact_data ? spec.exact_data : spec.data) {
-    buffer.data_kind = data->kind;
-    for (const Expression& value : data->values) buffer.data.push_back(value.evaluate_real(slots));
-  } else if (spec.role == BufferRole::input) {
-    buffer.data = {0, is_floating(buffer.type) ? 1.0 : 100.0};
-  }
-  if (spec.role == BufferRole::output && !exact) {
-    const bool is_stated = spec.absolute_tolerance || spec.relative_tolerance;
-    const auto bound = [&](const std::optional<Expression>& stated) {
-      return stated ? stated->evaluate_real(slots) : is_stated ? 0 : default_tolerance(buffer.type);
-    };
-    buffer.absolute_tolerance = bound(spec.absolute_tolerance);
-    buffer.relative_tolerance = bound(spec.relative_tolerance);
-  }
-  return buffer;
-}
-
-Argument plan_argument(const ArgumentSpec& spec, const Slots& slots) {
-  if (spec.buffer >= 0) return Argument::of_buffer(spec.buffer);
-  const ElementType type = evaluate_type(spec.type, slots);
-  if (is_floating(type)) return Argument::of_real(type, spec.value.evaluate_real(slots));
-  const std::int64_t value = spec.value.evaluate_integer(slots);
-  Argument argument = Argument::of_integer(type, value);
-  if (load_element(type, reinterpret_cast<const std::byte*>(argument.scalar.data())) !=
-      static_cast<double>(value)) {
-    spec.value.fail(fmt::format("gives {}, which does not fit {}", value, name_of(type)));
-  }
-  return argument;
-}
 
 void plan_launches(const LaunchSpec& spec, Slots slots, std::vector<Launch>& launches) {
   if (!spec.when.evaluate_bool(slots)) return;
@@ -97,58 +37,147 @@ void plan_launches(const LaunchSpec& spec, Slots slots, std::vector<Launch>& lau
   }
 }
 
-/// With no config, plans the reference.
-Plan make_plan(const Space& space, std::optional<ConfigView> config, Purpose purpose) {
+Plan make_plan(const Space& space, const KernelSpec& kernel, const Slots& slots, bool has_config,
+               Purpose purpose) {
   const Problem& problem = space.problem();
-  const KernelSpec& kernel = config ? problem.candidate : problem.reference;
-  const Slots slots = config ? space.slots_of(*config) : space.fixed_slots();
-  Plan plan{{macros_of(problem, slots, config.has_value()), problem.sources.at(kernel.source),
-             kernel.options}};
+  Plan plan{{macros_of(problem, slots, has_config), kernel.source, kernel.options}};
+  for (const auto& [when, options] : kernel.conditional_options) {
+    if (when.evaluate_bool(slots)) plan.program.options += " " + options;
+  }
   const auto needs_config = [&](const Expression& expression) {
     return problem.dependencies_of(expression).last_parameter.has_value();
   };
   for (const BufferSpec& spec : problem.buffers) {
-    if (!config && (needs_config(spec.type) || std::ranges::any_of(spec.shape, needs_config))) {
+    if (!has_config && (needs_config(spec.type) || std::ranges::any_of(spec.shape, needs_config))) {
       plan.buffers.push_back({.name = spec.name, .role = spec.role, .shape = {0}});
     } else {
-      plan.buffers.push_back(plan_buffer(spec, slots, purpose));
+      plan.buffers.push_back(plan_buffer(problem, spec, slots, purpose));
     }
   }
   for (const LaunchSpec& spec : kernel.launches) plan_launches(spec, slots, plan.launches);
   return plan;
 }
 
+Plan candidate_plan(const Space& space, ConfigView config, Purpose purpose) {
+  return make_plan(space, space.problem().candidate, space.slots_of(config), true, purpose);
+}
+
+/// It has no launches if the problem has no reference kernel.
+Plan reference_kernel_plan(const Space& space, Purpose purpose) {
+  return make_plan(space, space.problem().reference, space.fixed_slots(), false, purpose);
+}
+
+Config baseline_in(const Space& space) {
+  const NamedValues& wanted = space.problem().baseline;
+  const std::optional<Config> exact = completed_config_of(space.axes(), wanted);
+  if (exact && space.broken_by(*exact) == nullptr) return *exact;
+  const ConfigSet all = find_configs(space, Narrowing(space, {}));
+  return nearest_configs(space.axes(), all.listed, wanted, 1).front();
+}
+
+std::optional<Config> same_config(const Space& from, ConfigView config, const Space& to) {
+  std::optional<Config> same = config_of(to.axes(), values_of(from.axes(), config));
+  return same && to.broken_by(*same) == nullptr ? same : std::nullopt;
+}
+
+/// What computes the expected outputs: the reference kernel, the baseline config, or nothing.
+Plan oracle_plan(const Space& space) {
+  return space.problem().baseline_is_reference
+             ? candidate_plan(space, baseline_in(space), Purpose::timing)
+             : reference_kernel_plan(space, Purpose::timing);
+}
+
+/// The same case in the widest precision that the target can take.
+Space widest_space(const Space& space) {
+  for (const Value& precision : floating_precisions(space.problem())) {
+    if (precision == *find_value(space.the_case(), "precision")) break;
+    if (parse_element_type(precision.to_string()) == ElementType::fp64 && !space.target().fp64) {
+      continue;
+    }
+    Case wider = space.the_case();
+    std::ranges::find(wider, "precision", &NamedValue::name)->value = precision;
+    Space widest(space.problem(), wider, space.target());
+    if (widest.refusal() == nullptr) return widest;
+  }
+  return space;
+}
+
+Plan accuracy_plan(const Space& space, double max_error) {
+  Plan plan = oracle_plan(widest_space(space));
+  plan.max_error = max_error;
+  plan.narrow_buffers = buffers_of(space);
+  for (std::size_t i = 0; i < plan.buffers.size(); ++i) {
+    const BufferPlan& buffer = plan.buffers[i];
+    if (buffer.role == BufferRole::scratch || buffer.shape == plan.narrow_buffers[i].shape)
+      continue;
+    throw InputError("the shape of \"{}\" depends on the precision, so errors cannot be measured",
+                     buffer.name);
+  }
+  return plan;
+}
+
 }  // namespace
 
+std::vector<Value> floating_precisions(const Problem& problem) {
+  const auto field = std::ranges::find(problem.case_fields, "precision", &CaseField::name);
+  std::vector<Value> precisions;
+  if (field == problem.case_fields.end()) return precisions;
+  for (const ElementType type : {ElementType::fp64, ElementType::fp32, ElementType::fp16}) {
+    for (const Value& choice : field->choices) {
+      if (parse_element_type(choice.to_string()) == type) precisions.push_back(choice);
+    }
+  }
+  return precisions;
+}
+
+std::vector<BufferPlan> buffers_of(const Space& space) {
+  return reference_plan_of(space).buffers;
+}
+
 Plan plan_of(const Space& space, ConfigView config) {
-  return make_plan(space, config, Purpose::timing);
+  return candidate_plan(space, config, Purpose::timing);
 }
 
 Plan reference_plan_of(const Space& space) {
-  return make_plan(space, std::nullopt, Purpose::timing);
+  return reference_kernel_plan(space, Purpose::timing);
 }
 
 Work work_of(const Space& space) {
   const Problem& problem = space.problem();
   const Slots& slots = space.fixed_slots();
-  const std::vector<BufferPlan> buffers = reference_plan_of(space).buffers;
+  const std::vector<BufferPlan> buffers = buffers_of(space);
   Work work;
   for (const BufferPlan& buffer : buffers) {
-    if (buffer.role != BufferRole::scratch) work.bytes += static_cast<double>(buffer.bytes());
+    const int passes = (buffer.is_input() ? 1 : 0) + (buffer.is_output() ? 1 : 0);
+    work.bytes += passes * static_cast<double>(buffer.bytes());
   }
   if (problem.bytes) work.bytes = problem.bytes->evaluate_real(slots);
   if (problem.flops) work.flops = problem.flops->evaluate_real(slots);
-  work.storage = std::ranges::find(buffers, BufferRole::output, &BufferPlan::role)->type;
-  work.arithmetic = problem.arithmetic ? evaluate_type(*problem.arithmetic, slots) : work.storage;
+  work.storage = std::ranges::find_if(buffers, &BufferPlan::is_output)->type;
+  work.arithmetic =
+      problem.arithmetic ? evaluate_type(*problem.arithmetic, slots).element : work.storage;
   return work;
 }
 
-TrialPlanner::TrialPlanner(const Space& space)
-    : space_(&space), references_{reference_plan_of(space)} {
-  for (const ExactCheck& check : space.problem().exact_checks) {
+TrialPlanner::TrialPlanner(const Space& space) : space_(&space) {
+  const Problem& problem = space.problem();
+  const std::optional<double> max_error = problem.supplied.max_error;
+  references_.push_back(max_error ? accuracy_plan(space, *max_error) : oracle_plan(space));
+  if (references_.front().launches.empty() && problem.verification() != Verification::none &&
+      problem.verification() != Verification::expected) {
+    throw InputError("the reference of {} launches nothing for {}", problem.name,
+                     describe(space.the_case()));
+  }
+  for (const ExactCheck& check : problem.exact_checks) {
     Space moved = space.at(check);
     if (moved.refusal() != nullptr) continue;
-    references_.push_back(make_plan(moved, std::nullopt, Purpose::exact_check));
+    if (!problem.baseline_is_reference) {
+      references_.push_back(reference_kernel_plan(moved, Purpose::exact_check));
+    } else if (const auto baseline = same_config(space, baseline_in(space), moved)) {
+      references_.push_back(candidate_plan(moved, *baseline, Purpose::exact_check));
+    } else {
+      continue;
+    }
     checks_.push_back(std::move(moved));
   }
 }
@@ -160,9 +189,8 @@ std::vector<Plan> TrialPlanner::candidate(ConfigView config) const {
         fmt::format("nothing is launched for {}", describe(values_of(space_->axes(), config))));
   }
   for (const Space& check : checks_) {
-    const auto same = config_of(check.axes(), values_of(space_->axes(), config));
-    const bool is_valid = same && check.broken_by(*same) == nullptr;
-    plans.push_back(is_valid ? make_plan(check, *same, Purpose::exact_check) : Plan());
+    const std::optional<Config> same = same_config(*space_, config, check);
+    plans.push_back(same ? candidate_plan(check, *same, Purpose::exact_check) : Plan());
   }
   return plans;
 }

@@ -10,8 +10,13 @@ namespace cltune {
 
 /// What runs a config of the space.
 [[nodiscard]] Plan plan_of(const Space& space, ConfigView config);
-/// What runs the reference kernel.
+/// What runs the reference kernel. It has no launches if the problem has no such kernel.
 [[nodiscard]] Plan reference_plan_of(const Space& space);
+/// The buffers that every config has. Those whose size depends on the config are empty.
+[[nodiscard]] std::vector<BufferPlan> buffers_of(const Space& space);
+
+/// The floating types that the problem's case value "precision" takes, the widest first.
+[[nodiscard]] std::vector<Value> floating_precisions(const Problem& problem);
 
 /// The arithmetic and the least memory traffic that a case needs, whatever the config.
 struct Work {

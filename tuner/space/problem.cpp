@@ -1,11 +1,42 @@
 #include "tuner/space/problem.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "tuner/support/error.hpp"
 #include "tuner/support/text.hpp"
 
 namespace cltune {
+
+namespace {
+
+constexpr std::array<std::string_view, 4> kVerificationNames{"none", "baseline", "expected",
+                                                             "reference"};
+
+}  // namespace
+
+std::string name_of(Verification verification) {
+  return std::string(kVerificationNames.at(static_cast<std::size_t>(verification)));
+}
+
+Verification parse_verification(std::string_view name) {
+  const auto* found = std::ranges::find(kVerificationNames, name);
+  if (found == kVerificationNames.end()) throw Error("unknown verification \"{}\"", name);
+  return static_cast<Verification>(found - kVerificationNames.begin());
+}
+
+Verification Problem::verification() const {
+  const Verification computed = baseline_is_reference        ? Verification::baseline
+                                : reference.launches.empty() ? Verification::none
+                                                             : Verification::reference;
+  Verification weakest = Verification::reference;
+  for (const BufferSpec& buffer : buffers) {
+    if (!has_output_role(buffer.role)) continue;
+    const bool is_known = buffer.expected && supplied.inputs.empty();
+    weakest = std::min(weakest, is_known ? Verification::expected : computed);
+  }
+  return weakest;
+}
 
 Variable Problem::dependencies_of(const Expression& expression) const {
   Variable result;

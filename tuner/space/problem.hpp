@@ -9,6 +9,7 @@
 
 #include "tuner/expr/expression.hpp"
 #include "tuner/space/case.hpp"
+#include "tuner/space/data_file.hpp"
 #include "tuner/space/hardware.hpp"
 #include "tuner/space/plan.hpp"
 
@@ -37,7 +38,14 @@ struct Constraint {
 
 struct DataSpec {
   DataKind kind = DataKind::uniform;
+  /// A formula is the one value. It reads the element's flat index from the slot `index_slot`, and
+  /// its index in each dimension from those that follow.
   std::vector<Expression> values;
+  std::size_t index_slot = 0;
+  /// A key of Problem::data_files.
+  std::string file;
+  bool is_raw = false;
+  std::string where;
 };
 
 struct BufferSpec {
@@ -45,19 +53,31 @@ struct BufferSpec {
   BufferRole role = BufferRole::input;
   Expression type;
   std::vector<Expression> shape;
+  ImageFormat image;
   /// Absent means the default for the type.
   std::optional<DataSpec> data;
   /// Replaces `data` in the exact checks.
   std::optional<DataSpec> exact_data;
+  /// An output's right contents, where no reference computes them.
+  std::optional<DataSpec> expected;
   std::optional<Expression> absolute_tolerance;
   std::optional<Expression> relative_tolerance;
+  std::optional<Expression> scaled_tolerance;
 };
 
-/// A buffer's index, or else a scalar's type and value.
-struct ArgumentSpec {
-  int buffer = -1;
+/// A scalar, or a vector with one value for each lane or one for all.
+struct ValueSpec {
   Expression type;
-  Expression value;
+  std::vector<Expression> lanes;
+};
+
+struct ArgumentSpec {
+  Argument::Kind kind = Argument::Kind::value;
+  int buffer = -1;
+  /// One value, or a struct's members.
+  std::vector<ValueSpec> members;
+  Expression local_bytes;
+  Sampler sampler;
 };
 
 /// Loads or stores of one shape that each work-item issues.
@@ -85,11 +105,18 @@ struct LaunchSpec {
   Expression other_instructions;
 };
 
+/// Build options that apply where `when` holds.
+struct ConditionalOptions {
+  Expression when;
+  std::string options;
+};
+
 /// A source and the launches that compute the outputs with it.
 struct KernelSpec {
-  /// A key of Problem::sources.
+  /// Flattened.
   std::string source;
   std::string options;
+  std::vector<ConditionalOptions> conditional_options;
   std::vector<LaunchSpec> launches;
 };
 
@@ -102,15 +129,35 @@ struct Start {
   NamedValues config;
 };
 
+/// What candidates' outputs are compared with.
+enum class Verification : std::uint8_t { none, baseline, expected, reference };
+
+/// How the file would have its problem searched, where the user does not say.
+struct SearchAdvice {
+  std::string strategy;
+  std::optional<std::size_t> trials;
+  std::optional<double> seconds;
+  /// Of the space's configs.
+  std::optional<double> fraction;
+};
+
 /// A kernel template and its description: a problem file, parsed and checked.
 struct Problem {
   std::string name;
   std::string description;
   /// The absolute path of its file; empty if it is built in.
   std::string origin;
-  /// The file's text and the flattened sources that it names, from which it can be parsed again.
+  /// The file's text and what it names, from which it can be parsed again.
   std::string text;
   std::map<std::string, std::string> sources;
+  std::map<std::string, DataFile> data_files;
+  Supplied supplied;
+
+  /// What the user should hear about the file, such as fields that have no effect.
+  std::vector<std::string> notes;
+  /// Why only its space can be counted, and nothing run; empty if it can be run.
+  std::string obstacle;
+  SearchAdvice advice;
 
   /// The device's facts, the case's values, the parameters, the derived values, and `step`.
   std::vector<Variable> variables;
@@ -121,7 +168,9 @@ struct Problem {
   std::vector<Constraint> constraints;
   std::vector<BufferSpec> buffers;
   KernelSpec candidate;
+  /// It has no launches unless the file gives a reference kernel.
   KernelSpec reference;
+  bool baseline_is_reference = false;
   std::vector<ExactCheck> exact_checks;
   std::optional<Expression> arithmetic;
   std::optional<Expression> flops;
@@ -134,11 +183,18 @@ struct Problem {
     return variables[first_parameter + index];
   }
 
+  /// The weakest check that any output gets.
+  [[nodiscard]] Verification verification() const;
+
   /// What the expression depends on, in the fields of a Variable that say so.
   [[nodiscard]] Variable dependencies_of(const Expression& expression) const;
 
   /// Throws InputError if a setting names neither a case field nor a parameter.
   void check_names(const std::vector<Setting>& settings) const;
 };
+
+[[nodiscard]] std::string name_of(Verification verification);
+/// Throws Error for an unknown name.
+[[nodiscard]] Verification parse_verification(std::string_view name);
 
 }  // namespace cltune

@@ -9,49 +9,140 @@ namespace {
 
 constexpr auto kSameForEveryConfig = ProblemScope::Parameters::refused;
 
-DataSpec read_data(const JsonNode& node, const ProblemScope& scope) {
-  node.allow_only({"uniform", "choice"});
-  if (node.members().size() != 1) node.fail(R"(expected one of "uniform" and "choice")");
-  const JsonNode& values = node.members().front();
-  DataSpec data{values.key() == "uniform" ? DataKind::uniform : DataKind::choice,
-                scope.expressions(values, kSameForEveryConfig)};
-  if (data.kind == DataKind::uniform && data.values.size() != 2)
-    values.fail("expected [low, high]");
-  if (data.values.empty()) values.fail("needs at least one value");
-  return data;
-}
+class BufferReader {
+ public:
+  BufferReader(const ProblemScope& scope, const ProblemFiles& files, Problem& problem)
+      : scope_(scope), files_(files), problem_(problem) {}
 
-BufferRole read_role(const JsonNode& node) {
-  const std::vector<std::string> roles{"input", "output", "scratch"};
-  const auto found = std::ranges::find(roles, node.as_string());
-  if (found == roles.end()) {
-    node.fail(
-        fmt::format("unknown role \"{}\"{}", node.as_string(), suggest(node.as_string(), roles)));
+  [[nodiscard]] BufferSpec buffer(const JsonNode& node) const {
+    node.allow_only(
+        {"role", "type", "shape", "data", "expected", "tolerance", "image", "normalised"});
+    BufferSpec buffer{.name = node.key(),
+                      .role = static_cast<BufferRole>(
+                          word_index(node.at("role"), {"input", "output", "scratch", "inout"}))};
+    read_layout(node, buffer);
+    read_image(node, buffer);
+    if (const JsonNode* initial = node.find("data")) {
+      if (!has_input_role(buffer.role)) {
+        initial->fail(R"(only an input has data; an output that starts with some is an "inout")");
+      }
+      buffer.data = data(*initial, buffer);
+    }
+    if (const JsonNode* expected = node.find("expected")) {
+      if (!has_output_role(buffer.role)) expected->fail("only an output has expected contents");
+      expected->allow_only({"constant", "expression", "file", "raw"});
+      buffer.expected = data(*expected, buffer);
+    }
+    if (const JsonNode* tolerance = node.find("tolerance")) read_tolerance(*tolerance, buffer);
+    return buffer;
   }
-  return static_cast<BufferRole>(found - roles.begin());
-}
 
-BufferSpec read_buffer(const JsonNode& node, const ProblemScope& scope) {
-  node.allow_only({"role", "type", "shape", "data", "tolerance"});
-  BufferSpec buffer{.name = node.key(), .role = read_role(node.at("role"))};
-  const auto parameters =
-      buffer.role == BufferRole::scratch ? ProblemScope::Parameters::allowed : kSameForEveryConfig;
-  buffer.type = scope.type(node.at("type").as_string(), node.at("type"), parameters);
-  buffer.shape = scope.expressions(node.at("shape"), parameters);
-  if (const JsonNode* data = node.find("data")) {
-    if (buffer.role != BufferRole::input) data->fail("only an input has data");
-    buffer.data = read_data(*data, scope);
+  [[nodiscard]] DataSpec data(const JsonNode& node, const BufferSpec& buffer) const {
+    const std::vector<std::string> kinds{"uniform",    "normal", "choice", "constant",
+                                         "expression", "file",   "raw"};
+    node.allow_only(kinds);
+    if (node.members().size() != 1) node.fail("expected one of " + join(kinds));
+    const JsonNode& given = node.members().front();
+    const std::string& kind = given.key();
+    if (kind == "file" || kind == "raw") {
+      (void)file(given);
+      return {.kind = DataKind::file,
+              .file = given.as_string(),
+              .is_raw = kind == "raw",
+              .where = given.where()};
+    }
+    if (kind == "constant" || kind == "expression") {
+      // One more dimension, for the lanes of a vector or the channels of an image.
+      return {DataKind::formula,
+              {scope_.element_formula(given, buffer.shape.size() + 1)},
+              scope_.names().size()};
+    }
+    DataSpec drawn{kind == "uniform"  ? DataKind::uniform
+                   : kind == "normal" ? DataKind::normal
+                                      : DataKind::choice,
+                   scope_.expressions(given, kSameForEveryConfig)};
+    if (drawn.kind != DataKind::choice && drawn.values.size() != 2) {
+      given.fail(kind == "uniform" ? "expected [low, high]" : "expected [mean, deviation]");
+    }
+    if (drawn.values.empty()) given.fail("needs at least one value");
+    return drawn;
   }
-  if (const JsonNode* tolerance = node.find("tolerance")) {
-    if (buffer.role != BufferRole::output) tolerance->fail("only an output has a tolerance");
-    tolerance->allow_only({"absolute", "relative"});
-    for (const JsonNode& bound : tolerance->members()) {
-      (bound.key() == "absolute" ? buffer.absolute_tolerance : buffer.relative_tolerance) =
-          scope.expression(bound, kSameForEveryConfig);
+
+ private:
+  [[nodiscard]] const DataFile& file(const JsonNode& node) const {
+    const std::string& name = node.as_string();
+    try {
+      if (!problem_.data_files.contains(name)) {
+        problem_.data_files.emplace(name, files_.data(name, node.key() == "raw"));
+      }
+    } catch (const InputError& error) {
+      node.fail(error.what());
+    }
+    return problem_.data_files.at(name);
+  }
+
+  /// The file that may stand for the buffer's type and shape; null if it has none.
+  [[nodiscard]] const DataFile* model_file(const JsonNode& node) const {
+    for (const char* key : {"data", "expected"}) {
+      const JsonNode* source = node.find(key);
+      if (const JsonNode* name = source != nullptr ? source->find("file") : nullptr) {
+        return &file(*name);
+      }
+    }
+    return nullptr;
+  }
+
+  void read_layout(const JsonNode& node, BufferSpec& buffer) const {
+    const auto parameters = buffer.role == BufferRole::scratch ? ProblemScope::Parameters::allowed
+                                                               : kSameForEveryConfig;
+    const DataFile* model = model_file(node);
+    buffer.type = model != nullptr && node.find("type") == nullptr
+                      ? Expression(Value(name_of(model->type)), node.where())
+                      : scope_.type(node.at("type").as_string(), node.at("type"), parameters);
+    // Lanes and channels would be counted twice in the file's shape.
+    const JsonNode* image = node.find("image");
+    const auto type =
+        parse_vector_type(node.find("type") != nullptr ? node.at("type").as_string() : "");
+    const bool has_lanes =
+        (type && type->lanes > 1) || (image != nullptr && image->as_string() != "r");
+    if (model == nullptr || node.find("shape") != nullptr ||
+        (has_lanes && model->shape.size() < 2)) {
+      buffer.shape = scope_.expressions(node.at("shape"), parameters);
+      return;
+    }
+    for (std::size_t i = 0; i + (has_lanes ? 1 : 0) < model->shape.size(); ++i) {
+      buffer.shape.emplace_back(Value(static_cast<std::int64_t>(model->shape[i])), node.where());
     }
   }
-  return buffer;
-}
+
+  static void read_image(const JsonNode& node, BufferSpec& buffer) {
+    if (const JsonNode* image = node.find("image")) {
+      buffer.image.channels = std::size_t{1} << word_index(*image, {"r", "rg", "rgba"});
+      if (buffer.shape.empty() || buffer.shape.size() > 3) {
+        image->fail("an image's shape has one to three dimensions, without the channels");
+      }
+    }
+    if (const JsonNode* normalised = node.find("normalised")) {
+      if (buffer.image.channels == 0) normalised->fail("only an image can be normalised");
+      buffer.image.normalised = normalised->as_bool();
+    }
+  }
+
+  void read_tolerance(const JsonNode& node, BufferSpec& buffer) const {
+    if (!has_output_role(buffer.role)) node.fail("only an output has a tolerance");
+    node.allow_only({"absolute", "relative", "scaled"});
+    for (const JsonNode& bound : node.members()) {
+      (bound.key() == "absolute"   ? buffer.absolute_tolerance
+       : bound.key() == "relative" ? buffer.relative_tolerance
+                                   : buffer.scaled_tolerance) =
+          scope_.expression(bound, kSameForEveryConfig);
+    }
+  }
+
+  const ProblemScope& scope_;
+  const ProblemFiles& files_;
+  Problem& problem_;
+};
 
 ExactCheck read_exact_check(const JsonNode& node, const ProblemScope& scope,
                             const Problem& problem) {
@@ -69,14 +160,15 @@ ExactCheck read_exact_check(const JsonNode& node, const ProblemScope& scope,
   return check;
 }
 
-void read_exact(const JsonNode& node, const ProblemScope& scope, Problem& problem) {
+void read_exact(const JsonNode& node, const ProblemScope& scope, const BufferReader& reader,
+                Problem& problem) {
   node.allow_only({"data", "at"});
   std::vector<std::string> inputs;
   for (BufferSpec& buffer : problem.buffers) {
-    if (buffer.role != BufferRole::input) continue;
+    if (!has_input_role(buffer.role)) continue;
     inputs.push_back(buffer.name);
     if (const JsonNode* data = node.at("data").find(buffer.name)) {
-      buffer.exact_data = read_data(*data, scope);
+      buffer.exact_data = reader.data(*data, buffer);
     }
   }
   node.at("data").allow_only(inputs);
@@ -91,14 +183,18 @@ void read_exact(const JsonNode& node, const ProblemScope& scope, Problem& proble
 
 }  // namespace
 
-void read_buffers(const JsonNode& root, const ProblemScope& scope, Problem& problem) {
+void read_buffers(const JsonNode& root, const ProblemScope& scope, const ProblemFiles& files,
+                  Problem& problem) {
+  const BufferReader reader(scope, files, problem);
   const JsonNode& buffers = root.at("buffers");
-  for (const JsonNode& node : buffers.members())
-    problem.buffers.push_back(read_buffer(node, scope));
-  if (std::ranges::count(problem.buffers, BufferRole::output, &BufferSpec::role) == 0) {
+  for (const JsonNode& node : buffers.members()) problem.buffers.push_back(reader.buffer(node));
+  if (std::ranges::none_of(problem.buffers, has_output_role, &BufferSpec::role)) {
     buffers.fail("no buffer is an output, so nothing could be checked");
   }
-  if (const JsonNode* exact = root.find("exact")) read_exact(*exact, scope, problem);
+  if (const JsonNode* exact = root.find("exact")) {
+    if (root.find("reference") == nullptr) exact->fail(R"(exact checks need a "reference")");
+    read_exact(*exact, scope, reader, problem);
+  }
 }
 
 }  // namespace cltune

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "tuner/space/problem_sections.hpp"
+#include "tuner/space/t1_file.hpp"
 #include "tuner/support/error.hpp"
 
 namespace cltune {
@@ -13,33 +14,6 @@ constexpr std::int64_t kProblemFormat = 1;
 std::string optional_text(const JsonNode& node, std::string_view key, const std::string& absent) {
   const JsonNode* text = node.find(key);
   return text != nullptr ? text->as_string() : absent;
-}
-
-std::string read_source(const JsonNode& node, const SourceLoader& load_source, Problem& problem) {
-  const std::string& name = node.as_string();
-  try {
-    problem.sources[name] = load_source(name);
-  } catch (const InputError& error) {
-    node.fail(error.what());
-  }
-  return name;
-}
-
-void read_kernels(const JsonNode& root, const SourceLoader& load_source, ProblemScope& scope,
-                  Problem& problem) {
-  using Parameters = ProblemScope::Parameters;
-  scope.open_launches();
-  problem.candidate = {read_source(root.at("source"), load_source, problem),
-                       optional_text(root, "options", ""),
-                       read_launches(root.at("launches"), scope, problem, Parameters::allowed)};
-  const JsonNode& reference = root.at("reference");
-  reference.allow_only({"source", "options", "launches"});
-  const JsonNode* source = reference.find("source");
-  problem.reference = {
-      source != nullptr ? read_source(*source, load_source, problem) : problem.candidate.source,
-      optional_text(reference, "options", ""),
-      read_launches(reference.at("launches"), scope, problem, Parameters::refused)};
-  scope.close_launches();
 }
 
 NamedValues read_config(const JsonNode& node, const Problem& problem) {
@@ -78,23 +52,31 @@ void read_work(const JsonNode& root, const ProblemScope& scope, Problem& problem
 }  // namespace
 
 Problem parse_problem(const std::string& text, const std::string& file_name,
-                      const SourceLoader& load_source) {
+                      const ProblemFiles& files) {
   const JsonNode root = JsonNode::parse(text, file_name);
+  Problem problem =
+      is_t1(root) ? read_t1(root, file_name, files) : read_problem(root, file_name, files);
+  problem.text = text;
+  return problem;
+}
+
+Problem read_problem(const JsonNode& root, const std::string& file_name,
+                     const ProblemFiles& files) {
   if (const JsonNode* format = root.find("format");
       format != nullptr && format->as_integer() != kProblemFormat) {
     format->fail(fmt::format("this cltune reads format {}; format {} needs a newer release",
                              kProblemFormat, format->as_integer()));
   }
-  root.allow_only({"format", "name", "description", "source", "options", "case", "parameters",
-                   "derived", "constraints", "arithmetic", "buffers", "launches", "reference",
-                   "exact", "work", "fpga", "baseline", "starts"});
+  root.allow_only({"format",      "$schema",    "name",    "description", "source",
+                   "include",     "options",    "case",    "parameters",  "derived",
+                   "constraints", "arithmetic", "buffers", "launches",    "reference",
+                   "exact",       "work",       "fpga",    "baseline",    "starts"});
   Problem problem{.name = optional_text(root, "name", std::filesystem::path(file_name).stem()),
-                  .description = optional_text(root, "description", ""),
-                  .text = text};
+                  .description = optional_text(root, "description", "")};
   ProblemScope scope(problem);
   read_variables(root, scope, problem);
-  read_buffers(root, scope, problem);
-  read_kernels(root, load_source, scope, problem);
+  read_buffers(root, scope, files, problem);
+  read_kernels(root, scope, files, problem);
   read_work(root, scope, problem);
   if (const JsonNode* fpga = root.find("fpga")) problem.hardware = read_hardware(*fpga, scope);
   if (const JsonNode* baseline = root.find("baseline")) {

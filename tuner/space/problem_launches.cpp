@@ -1,35 +1,9 @@
-#include <algorithm>
-
 #include "tuner/space/problem_sections.hpp"
 #include "tuner/support/error.hpp"
 #include "tuner/support/text.hpp"
 
 namespace cltune {
 namespace {
-
-ArgumentSpec read_argument(const JsonNode& node, const ProblemScope& scope, const Problem& problem,
-                           ProblemScope::Parameters parameters) {
-  if (node.is(JsonNode::Kind::object) && node.members().size() == 1) {
-    const JsonNode& scalar = node.members().front();
-    return {.type = scope.type(scalar.key(), scalar, parameters),
-            .value = scope.expression(scalar, parameters)};
-  }
-  constexpr std::string_view kScalarHint = R"(a scalar is written with its type: {"i32": "width"})";
-  if (!node.is(JsonNode::Kind::string)) {
-    node.fail(fmt::format("expected a buffer's name; {}", kScalarHint));
-  }
-  std::vector<std::string> names;
-  names.reserve(problem.buffers.size());
-  for (const BufferSpec& buffer : problem.buffers) names.push_back(buffer.name);
-  const std::string& name = node.as_string();
-  const auto found = std::ranges::find(names, name);
-  if (found == names.end()) {
-    const bool is_variable = std::ranges::count(scope.names(), name) > 0;
-    node.fail(fmt::format("there is no buffer \"{}\"{}", name,
-                          is_variable ? fmt::format("; {}", kScalarHint) : suggest(name, names)));
-  }
-  return {.buffer = static_cast<int>(found - names.begin())};
-}
 
 AccessSpec read_access(const JsonNode& node, const ProblemScope& scope,
                        ProblemScope::Parameters parameters) {
@@ -85,6 +59,12 @@ LaunchSpec read_launch(const JsonNode& node, const ProblemScope& scope, const Pr
   }
   for (const JsonNode& argument : node.at("arguments").as_array()) {
     launch.arguments.push_back(read_argument(argument, scope, problem, parameters));
+  }
+  for (const ArgumentSpec& argument : launch.arguments) {
+    if (argument.kind != Argument::Kind::local) continue;
+    launch.local_bytes = Expression::parse(
+        fmt::format("({}) + ({})", launch.local_bytes.text(), argument.local_bytes.text()),
+        scope.names(), argument.local_bytes.where());
   }
   return launch;
 }

@@ -43,11 +43,7 @@ void ProblemScope::close_launches() {
 Expression ProblemScope::parse(const std::string& text, const JsonNode& node,
                                Parameters parameters) const {
   Expression result = Expression::parse(text, names_, node.where());
-  const auto parameter = problem_.dependencies_of(result).last_parameter;
-  if (parameter && parameters == Parameters::refused) {
-    result.fail(fmt::format("this must be the same for every config, but depends on {}",
-                            problem_.parameter(*parameter).name));
-  }
+  if (parameters == Parameters::refused) refuse_parameter(result, problem_.dependencies_of(result));
   return result;
 }
 
@@ -66,10 +62,30 @@ std::vector<Expression> ProblemScope::expressions(const JsonNode& node,
 Expression ProblemScope::type(const std::string& text, const JsonNode& node,
                               Parameters parameters) const {
   if (std::ranges::find(names_, text) == names_.end() && is_identifier(text)) {
-    if (parse_element_type(text)) return Expression(Value(text), node.where());
+    if (parse_vector_type(text)) return Expression(Value(text), node.where());
     node.fail(fmt::format("unknown type \"{}\"{}", text, suggest(text, element_type_names())));
   }
   return parse(text, node, parameters);
+}
+
+Expression ProblemScope::element_formula(const JsonNode& node, std::size_t dimensions) const {
+  if (!node.is(JsonNode::Kind::string)) return expression(node, Parameters::refused);
+  std::vector<std::string> names = names_;
+  for (std::size_t i = 0; i <= dimensions; ++i) {
+    const std::string name = i == 0 ? "i" : fmt::format("i{}", i - 1);
+    names.push_back(std::ranges::count(names_, name) > 0 ? "index of " + name : name);
+  }
+  Expression formula = Expression::parse(node.as_string(), names, node.where());
+  for (const std::size_t slot : formula.slots_read()) {
+    if (slot < names_.size()) refuse_parameter(formula, problem_.variables[slot]);
+  }
+  return formula;
+}
+
+void ProblemScope::refuse_parameter(const Expression& expression, const Variable& read) const {
+  if (!read.last_parameter) return;
+  expression.fail(fmt::format("this must be the same for every config, but depends on {}",
+                              problem_.parameter(*read.last_parameter).name));
 }
 
 Value literal_of(const JsonNode& node) {
@@ -85,6 +101,15 @@ Value literal_of(const JsonNode& node) {
     default:
       node.fail("expected a number, a boolean or a string");
   }
+}
+
+std::size_t word_index(const JsonNode& node, const std::vector<std::string>& words) {
+  const std::string& word = node.as_string();
+  const auto found = std::ranges::find(words, word);
+  if (found == words.end()) {
+    node.fail(fmt::format("unknown {} \"{}\"{}", node.key(), word, suggest(word, words)));
+  }
+  return found - words.begin();
 }
 
 std::vector<const JsonNode*> one_or_many(const JsonNode& node) {

@@ -29,6 +29,9 @@ class ProblemScope {
   [[nodiscard]] Expression type(const std::string& text, const JsonNode& node,
                                 Parameters parameters) const;
 
+  /// An expression that may also read an element's place, from the slots after those of names().
+  [[nodiscard]] Expression element_formula(const JsonNode& node, std::size_t dimensions) const;
+
   /// Lets the expressions read from now on use `step`, the count of a repeated launch.
   void open_launches();
   void close_launches();
@@ -38,6 +41,7 @@ class ProblemScope {
  private:
   [[nodiscard]] Expression parse(const std::string& text, const JsonNode& node,
                                  Parameters parameters) const;
+  void refuse_parameter(const Expression& expression, const Variable& read) const;
 
   Problem& problem_;
   std::vector<std::string> names_;
@@ -45,6 +49,9 @@ class ProblemScope {
 
 /// A number, boolean or string, taken as it is.
 [[nodiscard]] Value literal_of(const JsonNode& node);
+
+/// The place of the node's string among the words.
+[[nodiscard]] std::size_t word_index(const JsonNode& node, const std::vector<std::string>& words);
 
 /// The items of a list, or the node itself if it is no list.
 [[nodiscard]] std::vector<const JsonNode*> one_or_many(const JsonNode& node);

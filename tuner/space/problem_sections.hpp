@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tuner/space/problem_file.hpp"
 #include "tuner/space/problem_scope.hpp"
 
 namespace cltune {
@@ -10,7 +11,17 @@ namespace cltune {
 void read_variables(const JsonNode& root, ProblemScope& scope, Problem& problem);
 
 /// "buffers" and "exact".
-void read_buffers(const JsonNode& root, const ProblemScope& scope, Problem& problem);
+void read_buffers(const JsonNode& root, const ProblemScope& scope, const ProblemFiles& files,
+                  Problem& problem);
+
+/// "source", "include", "options", "launches" and "reference".
+void read_kernels(const JsonNode& root, ProblemScope& scope, const ProblemFiles& files,
+                  Problem& problem);
+
+/// One of a launch's "arguments".
+[[nodiscard]] ArgumentSpec read_argument(const JsonNode& node, const ProblemScope& scope,
+                                         const Problem& problem,
+                                         ProblemScope::Parameters parameters);
 
 /// The "launches" of the top level or of "reference".
 [[nodiscard]] std::vector<LaunchSpec> read_launches(const JsonNode& node, const ProblemScope& scope,

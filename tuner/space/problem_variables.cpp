@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "tuner/space/problem_sections.hpp"
 #include "tuner/support/error.hpp"
@@ -8,12 +9,21 @@ namespace cltune {
 namespace {
 
 std::vector<Value> read_distinct_values(const JsonNode& node) {
+  const auto before = [](const Value& left, const Value& right) {
+    if (left.is_number() != right.is_number()) return left.is_number();
+    if (!left.is_number()) return left.as_string() < right.as_string();
+    // A long double holds every 64-bit integer exactly.
+    const auto exact = [](const Value& number) {
+      return number.kind() == Value::Kind::real ? static_cast<long double>(number.as_real())
+                                                : static_cast<long double>(number.as_integer());
+    };
+    return exact(left) < exact(right);
+  };
+  std::set<Value, decltype(before)> seen;
   std::vector<Value> values;
   for (const JsonNode* item : one_or_many(node)) {
     const Value value = literal_of(*item);
-    if (std::ranges::find(values, value) != values.end()) {
-      item->fail(fmt::format("{} is listed twice", value.to_string()));
-    }
+    if (!seen.insert(value).second) item->fail(value.to_string() + " is listed twice");
     values.push_back(value);
   }
   if (values.empty()) node.fail("needs at least one value");

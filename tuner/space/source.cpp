@@ -13,7 +13,7 @@
 namespace cltune {
 namespace {
 
-constexpr std::size_t kMostSourceBytes = 16 << 20;
+constexpr std::size_t kDeepestInclude = 64;
 
 /// What follows `#word` on the line, if it is that directive.
 std::optional<std::string_view> directive_argument(std::string_view line, std::string_view word) {
@@ -24,12 +24,18 @@ std::optional<std::string_view> directive_argument(std::string_view line, std::s
   return trim(line.substr(word.size()));
 }
 
-std::optional<std::string> quoted_include(std::string_view line) {
+struct Include {
+  std::string name;
+  bool is_quoted = false;
+};
+
+std::optional<Include> include_in(std::string_view line) {
   const auto rest = directive_argument(line, "include");
-  if (!rest || !rest->starts_with('"') || rest->find('"', 1) == std::string_view::npos) {
-    return std::nullopt;
-  }
-  return std::string(rest->substr(1, rest->find('"', 1) - 1));
+  if (!rest || !(rest->starts_with('"') || rest->starts_with('<'))) return std::nullopt;
+  const bool is_quoted = rest->starts_with('"');
+  const std::size_t end = rest->find(is_quoted ? '"' : '>', 1);
+  if (end == std::string_view::npos) return std::nullopt;
+  return Include{std::string(rest->substr(1, end - 1)), is_quoted};
 }
 
 bool ends_inside_comment(std::string_view line, bool inside) {
@@ -55,9 +61,19 @@ std::string line_mark(std::size_t line, const std::filesystem::path& file) {
 
 class Flattener {
  public:
-  explicit Flattener(const FileReader& read) : read_(read) {}
+  Flattener(const FileReader& read, const std::vector<std::filesystem::path>& folders)
+      : read_(read), folders_(folders) {}
 
   std::string flatten(const std::filesystem::path& path, const std::string& text) {
+    if (open_files_.size() == kDeepestInclude) {
+      throw InputError("{}: includes nest deeper than the limit of {}", path.string(),
+                       kDeepestInclude);
+    }
+    constexpr std::size_t kMostPastes = 20'000;
+    if (++pastes_ > kMostPastes) {
+      throw InputError("{}: files are included more often than the limit of {} times",
+                       open_files_.front().string(), kMostPastes);
+    }
     open_files_.push_back(path);
     std::string result = line_mark(1, path);
     std::istringstream lines(text);
@@ -69,8 +85,8 @@ class Flattener {
       ++number;
       const bool is_code = !in_comment;
       in_comment = ends_inside_comment(line, in_comment);
-      if (const auto name = is_code ? quoted_include(line) : std::nullopt) {
-        result += paste(path.parent_path() / *name, line) + line_mark(number + 1, path);
+      if (const auto include = is_code ? include_in(line) : std::nullopt) {
+        result += paste(*include, line) + line_mark(number + 1, path);
         if (in_comment) result += "/*";
         has_pasted = true;
       } else if (is_code && directive_argument(line, "pragma") == "once") {
@@ -97,16 +113,23 @@ class Flattener {
   }
 
  private:
-  std::string paste(const std::filesystem::path& written, const std::string& line) {
-    const std::filesystem::path path = written.lexically_normal();
-    if (std::ranges::find(open_files_, path) != open_files_.end()) return {};
-    const auto text = read_(path);
+  std::string paste(const Include& include, const std::string& line) {
+    std::vector<std::filesystem::path> places = folders_;
+    places.insert(include.is_quoted ? places.begin() : places.end(),
+                  open_files_.back().parent_path());
+    for (const std::filesystem::path& folder : places) {
+      const std::filesystem::path path = (folder / include.name).lexically_normal();
+      if (std::ranges::find(open_files_, path) != open_files_.end()) return {};
+      if (const auto text = read_(path)) return flatten(path, *text);
+    }
     // The include may be in a branch that is switched off, so the compiler decides.
-    return text ? flatten(path, *text) : line + '\n';
+    return line + '\n';
   }
 
   const FileReader& read_;
+  const std::vector<std::filesystem::path>& folders_;
   std::vector<std::filesystem::path> open_files_;
+  std::size_t pastes_ = 0;
 };
 
 }  // namespace
@@ -123,10 +146,11 @@ std::optional<std::string> read_embedded_source(const std::filesystem::path& pat
   return normalise_text(found->second);
 }
 
-std::string flatten_source(const std::filesystem::path& path, const FileReader& read) {
+std::string flatten_source(const std::filesystem::path& path, const FileReader& read,
+                           const std::vector<std::filesystem::path>& folders) {
   const auto text = read(path);
   if (!text) throw InputError("there is no file {}", path.lexically_normal().string());
-  return Flattener(read).flatten(path.lexically_normal(), *text);
+  return Flattener(read, folders).flatten(path.lexically_normal(), *text);
 }
 
 }  // namespace cltune

@@ -4,8 +4,11 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace cltune {
+
+inline constexpr std::size_t kMostSourceBytes = 16 << 20;
 
 /// A file's text; empty if there is no such file.
 using FileReader = std::function<std::optional<std::string>(const std::filesystem::path&)>;
@@ -13,9 +16,10 @@ using FileReader = std::function<std::optional<std::string>(const std::filesyste
 [[nodiscard]] std::optional<std::string> read_source_from_disk(const std::filesystem::path& path);
 [[nodiscard]] std::optional<std::string> read_embedded_source(const std::filesystem::path& path);
 
-/// The file with its quoted includes pasted in, because some drivers' caches miss a changed
-/// include. `#line` marks keep compilers' messages at the user's lines, and hold no folder, so
-/// that moving the files changes nothing. Throws InputError.
-[[nodiscard]] std::string flatten_source(const std::filesystem::path& path, const FileReader& read);
+/// The file with its includes, from beside it or from the folders, pasted in, because some drivers'
+/// caches miss a changed include. `#line` marks keep compilers' messages at the user's lines, and
+/// hold no folder, so that moving the files changes nothing. Throws InputError.
+[[nodiscard]] std::string flatten_source(const std::filesystem::path& path, const FileReader& read,
+                                         const std::vector<std::filesystem::path>& folders = {});
 
 }  // namespace cltune

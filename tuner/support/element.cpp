@@ -99,6 +99,18 @@ std::optional<ElementType> parse_element_type(std::string_view name) {
   return std::nullopt;
 }
 
+std::optional<VectorType> parse_vector_type(std::string_view name) {
+  if (const auto scalar = parse_element_type(name)) return VectorType{*scalar};
+  for (const std::size_t lanes : {2, 3, 4, 8, 16}) {
+    const std::string suffix = std::to_string(lanes);
+    if (!name.ends_with(suffix)) continue;
+    const std::string_view stem = name.substr(0, name.size() - suffix.size());
+    const auto element = parse_element_type(stem);
+    if (element && opencl_name_of(*element) == stem) return VectorType{*element, lanes};
+  }
+  return std::nullopt;
+}
+
 std::vector<std::string> element_type_names() {
   std::vector<std::string> names;
   names.reserve(kElementTraits.size());

@@ -16,6 +16,18 @@ enum class ElementType : std::uint8_t { i8, u8, i16, u16, i32, u32, i64, u64, fp
 [[nodiscard]] std::optional<ElementType> parse_element_type(std::string_view name);
 [[nodiscard]] std::vector<std::string> element_type_names();
 
+/// A scalar type, or an OpenCL C vector of it.
+struct VectorType {
+  ElementType element = ElementType::fp32;
+  std::size_t lanes = 1;
+
+  /// A vector of three takes the room of four.
+  [[nodiscard]] std::size_t stored_lanes() const { return lanes == 3 ? 4 : lanes; }
+};
+
+/// Takes what parse_element_type() does, and "float4", "uchar16" and so on.
+[[nodiscard]] std::optional<VectorType> parse_vector_type(std::string_view name);
+
 [[nodiscard]] std::string name_of(ElementType type);
 [[nodiscard]] std::string opencl_name_of(ElementType type);
 [[nodiscard]] std::size_t size_of(ElementType type);

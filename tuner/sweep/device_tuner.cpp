@@ -5,6 +5,7 @@
 
 #include "tuner/space/enumerate.hpp"
 #include "tuner/support/error.hpp"
+#include "tuner/support/text.hpp"
 #include "tuner/sweep/audit.hpp"
 #include "tuner/sweep/contest.hpp"
 #include "tuner/sweep/diagnosis.hpp"
@@ -70,7 +71,11 @@ SearchPlan DeviceTuner::plan_search(const Pruner& pruner, Notebook& notebook,
     plan.first.push_back(config);
   }
   plan.budget = options_.trial_budget.value_or(SIZE_MAX);
-  if (!options_.trial_budget && !options_.time_budget_s && options_.strategy != "exhaustive") {
+  if (options_.share_budget) {
+    const double share = std::ceil(*options_.share_budget * pruner.allowed().size());
+    plan.budget = std::min(plan.budget, static_cast<std::size_t>(std::min(share, 1e18)));
+  } else if (!options_.trial_budget && !options_.time_budget_s &&
+             options_.strategy != "exhaustive") {
     plan.enough = kLeastTrials;
     plan.budget =
         has_converged ? 0 : std::max(kLeastTrials, kMostTrialsPerWorker * options_.workers());
@@ -114,18 +119,20 @@ void DeviceTuner::tune(const Space& space, SweepReport& report) {
   pruner.narrow(two_stage_);
 
   Result result{.study = notebook.study()};
-  const std::string subject = space.problem().name + " " + describe_values(space.the_case());
+  const std::string subject =
+      std::string(trim(space.problem().name + " " + describe_values(space.the_case())));
+  const auto fail = [&](const std::string& why) {
+    report.failures.push_back(report.failure_of_study[result.study.id] = why);
+  };
   if (pruner.allowed().listed.empty()) {
     pruner.count([](const Config&) { return false; }, result.counts);
-    report.failures.push_back(fmt::format("no config of {} fits {}\n{}", subject,
-                                          space.target().name,
-                                          explain_no_survivor(extremes, limits)));
+    fail(fmt::format("no config of {} fits {}\n{}", subject, space.target().name,
+                     explain_no_survivor(extremes, limits)));
   } else {
     search_and_confirm(planner, configs, limits, pruner, notebook, result);
     if (!result.winner) {
-      report.failures.push_back(fmt::format("no config of {} works on {}\n{}", subject,
-                                            space.target().name,
-                                            explain_failures(notebook, pruner.allowed())));
+      fail(fmt::format("no config of {} works on {}\n{}", subject, space.target().name,
+                       explain_failures(space.problem(), notebook, pruner.allowed())));
     }
   }
   if (result.winner && options_.strategy == "two-stage") {

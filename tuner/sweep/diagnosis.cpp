@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "tuner/support/text.hpp"
+
 namespace cltune {
 namespace {
 
@@ -24,23 +26,61 @@ std::string_view verb_of(Status status) {
   }
 }
 
+/// What failures with one cause have in common: a compiler's first error, without the name of its
+/// temporary file, or else the message without its numbers.
+std::string cause_of(const Outcome& outcome) {
+  std::string cause = outcome.message;
+  if (outcome.status == Status::build_failed) {
+    const std::vector<std::string> lines = split(outcome.message, '\n');
+    const auto first = std::ranges::find_if(
+        lines, [](const std::string& line) { return contains_ignoring_case(line, "error"); });
+    if (first != lines.end()) cause = first->substr(first->find(".cl") + 1);
+  } else {
+    std::erase_if(cause, [](char c) {
+      return std::string_view("0123456789.+-e").find(c) != std::string_view::npos;
+    });
+  }
+  return name_of(outcome.status) + cause;
+}
+
+std::string advice_on_wrong(const Problem& problem, const std::vector<const Trial*>& trials) {
+  if (problem.supplied.max_error) return "";
+  const bool are_alike = std::ranges::all_of(trials, [&](const Trial* trial) {
+    return trial->outcome.message == trials[0]->outcome.message;
+  });
+  const std::string_view suspect =
+      problem.verification() == Verification::expected ? "the expected data" : "the reference";
+  if (trials[0]->outcome.message.starts_with("it ")) {
+    return "\nas all do so, check the buffers' roles and shapes, and the launch's size";
+  }
+  return are_alike
+             ? fmt::format("\nall are wrong alike, so suspect {} or the tolerance first", suspect)
+             : fmt::format("\nas all are wrong, check {} and the tolerance too", suspect);
+}
+
 }  // namespace
 
-std::string explain_failures(const Notebook& notebook, const ConfigSet& eligible) {
-  std::map<Status, std::vector<const Trial*>> by_status;
-  std::size_t total = 0;
+std::string explain_failures(const Problem& problem, const Notebook& notebook,
+                             const ConfigSet& eligible) {
+  std::map<std::string, std::vector<const Trial*>> by_cause;
+  std::vector<const Trial*> all;
   for (const auto& [config, trial] : notebook.trials()) {
-    if (!eligible.contains(config)) continue;
-    by_status[trial.outcome.status].push_back(&trial);
-    ++total;
+    if (eligible.contains(config))
+      by_cause[cause_of(trial.outcome)].push_back(all.emplace_back(&trial));
   }
-  if (total == 0) return "none was tried";
-  const auto& [status, trials] = *std::ranges::max_element(
-      by_status, {}, [](const auto& entry) { return entry.second.size(); });
-  std::string text = fmt::format("{} of {} {}; with {}:\n{}", trials.size(), total, verb_of(status),
-                                 describe(trials[0]->config), trials[0]->outcome.message);
-  if (status == Status::wrong && trials.size() == total && total > 1) {
-    text += "\nas all are wrong, check the reference kernel and the tolerance too";
+  if (all.empty()) return "none was tried";
+  const std::vector<const Trial*>& alike =
+      std::ranges::max_element(by_cause, {}, [](const auto& entry) {
+        return entry.second.size();
+      })->second;
+  const Trial& example = *alike.front();
+  const Status status = example.outcome.status;
+  std::string text = fmt::format("{} of {} {}{}; with {}:\n{}", alike.size(), all.size(),
+                                 verb_of(status), alike.size() < all.size() ? " in this way" : "",
+                                 describe(example.config), example.outcome.message);
+  if (std::ranges::all_of(
+          all, [](const Trial* trial) { return trial->outcome.status == Status::wrong; })) {
+    text += advice_on_wrong(problem, all);
   }
   if (status == Status::timed_out) text += "\nallow more with --timeout or --build-timeout";
   return text;

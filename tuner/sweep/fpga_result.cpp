@@ -106,11 +106,12 @@ std::string explain_no_design(const FpgaCase& fpga_case, const Board& board) {
     if (fpga_case.has_failed(design.config)) failed.push_back(design.config);
   }
   if (!failed.empty()) {
-    return fmt::format("no design of {} works on {}\n{}{}", subject, board.name,
-                       explain_failures(fpga_case.notebook(), {failed}),
-                       fpga_case.count_of_stage("compile") > 0 && !fpga_case.contenders().empty()
-                           ? "\na higher --max-compiles tries others"
-                           : "");
+    return fmt::format(
+        "no design of {} works on {}\n{}{}", subject, board.name,
+        explain_failures(fpga_case.space().problem(), fpga_case.notebook(), {failed}),
+        fpga_case.count_of_stage("compile") > 0 && !fpga_case.contenders().empty()
+            ? "\na higher --max-compiles tries others"
+            : "");
   }
   if (!smallest->broken_rule.empty()) {
     return fmt::format("no design of {} suits {}\nthe smallest breaks {}", subject, board.name,

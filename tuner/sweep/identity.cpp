@@ -14,10 +14,10 @@ constexpr std::string_view kTimingMethod = "cold caches, median, 1";
 std::string study_key(const TrialPlanner& planner) {
   const Space& space = planner.space();
   const Problem& problem = space.problem();
-  return fingerprint(join({std::string(kTimingMethod), space.target().key(), problem.name,
-                           describe(space.the_case()), problem.sources.at(problem.candidate.source),
-                           problem.candidate.options, fingerprint_of(planner.references())},
-                          "\n"));
+  return fingerprint(join(
+      {std::string(kTimingMethod), space.target().key(), problem.name, describe(space.the_case()),
+       problem.candidate.source, problem.candidate.options, fingerprint_of(planner.references())},
+      "\n"));
 }
 
 std::string plan_key(const TrialPlanner& planner, ConfigView config) {

@@ -8,6 +8,7 @@
 #include "tuner/support/error.hpp"
 #include "tuner/sweep/admission.hpp"
 #include "tuner/sweep/device_tuner.hpp"
+#include "tuner/sweep/precision_choice.hpp"
 
 namespace cltune {
 namespace {
@@ -18,6 +19,10 @@ std::optional<std::string> reason_to_skip(const Space& space,
   if (auto reason = reason_to_refuse(space, kWorkerCopies)) return reason;
   try {
     (void)Narrowing(space, settings);
+    // The data may be beyond one precision and within another.
+    for (const BufferPlan& buffer : buffers_of(space)) {
+      if (buffer.initial && space.problem().supplied.max_error) (void)buffer.initial.make();
+    }
   } catch (const InputError& error) {
     return error.what();
   }
@@ -27,8 +32,10 @@ std::optional<std::string> reason_to_skip(const Space& space,
 /// The spaces to tune on each device.
 std::vector<std::vector<Space>> admit_cases(const Problem& problem,
                                             const std::vector<Device>& devices,
-                                            const std::vector<Setting>& settings,
+                                            const std::vector<Setting>& given,
                                             SweepObserver& observer) {
+  const std::vector<Setting> settings = with_every_precision(problem, given);
+  std::optional<std::string> refusal;
   std::vector<std::vector<Space>> spaces(devices.size());
   std::vector<std::string> notes;
   const auto add_note = [&](const std::string& note) {
@@ -46,8 +53,13 @@ std::vector<std::vector<Space>> admit_cases(const Problem& problem,
       if (const auto note = precision_note(space)) add_note(*note);
       spaces[i].push_back(std::move(space));
     }
-    if (!reasons.empty() && reasons.size() == devices.size()) throw InputError(reasons.front());
+    if (!refusal && !reasons.empty() && reasons.size() == devices.size()) refusal = reasons.front();
   }
+  // A precision that no device has is simply not among those to choose from.
+  const bool has_choice =
+      leaves_precision_open(given) &&
+      std::ranges::any_of(spaces, [](const auto& cases) { return !cases.empty(); });
+  if (refusal && !has_choice) throw InputError(*refusal);
   for (const std::string& note : notes) observer.on_note(note);
   return spaces;
 }
@@ -59,8 +71,14 @@ std::size_t SweepOptions::workers() const {
 }
 
 void check_options(const Problem& problem, const SweepOptions& options) {
-  problem.check_names(options.settings);
-  (void)select_cases(problem.case_fields, options.settings);
+  if (!problem.obstacle.empty()) throw InputError(problem.obstacle);
+  if (problem.supplied.max_error && problem.verification() == Verification::none) {
+    throw InputError("--max-error needs something to compare with, and {} has no reference",
+                     problem.name);
+  }
+  const std::vector<Setting> settings = with_every_precision(problem, options.settings);
+  problem.check_names(settings);
+  (void)select_cases(problem.case_fields, settings);
   check_strategy_name(options.strategy);
 }
 
@@ -93,6 +111,7 @@ SweepReport sweep(const Problem& problem, const std::vector<Device>& devices,
   } catch (const Interrupted&) {
     report.interrupted = true;
   }
+  if (leaves_precision_open(options.settings)) keep_fastest_precisions(report, observer);
   return report;
 }
 

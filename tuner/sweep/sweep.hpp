@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,12 +12,14 @@
 namespace cltune {
 
 struct SweepOptions {
-  /// Case values, and narrowed parameters.
+  /// Case values, and narrowed parameters. "precision" may be "auto".
   std::vector<Setting> settings;
   std::string strategy = "auto";
   /// Trials per case, reused ones included. With no budget, a search ends when more trials are
   /// unlikely to pay.
   std::optional<std::size_t> trial_budget;
+  /// The same as a share of the case's configs.
+  std::optional<double> share_budget;
   /// For the whole sweep.
   std::optional<double> time_budget_s;
   std::uint64_t seed = 0;
@@ -68,6 +71,10 @@ struct SweepReport {
   std::vector<Result> results;
   /// Why cases have no winner, or no result at all.
   std::vector<std::string> failures;
+  /// Those of the failures that explain a result, by its study's id.
+  std::map<std::int64_t, std::string> failure_of_study;
+  /// Under `precision=auto`, the results in the precisions that were not chosen.
+  std::vector<Result> rejected;
   bool interrupted = false;
 };
 

@@ -3,12 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "tuner/measure/memory_budget.hpp"
 #include "tuner/measure/statistics.hpp"
+#include "tuner/space/buffer_data.hpp"
 #include "tuner/support/clock.hpp"
 #include "tuner/support/files.hpp"
-#include "tuner/worker/test_data.hpp"
+#include "tuner/worker/accuracy.hpp"
 
 namespace cltune {
 namespace {
@@ -38,29 +40,26 @@ std::string describe_position(const std::vector<std::size_t>& shape, std::size_t
 }  // namespace
 
 Fixture::Fixture(Runtime& runtime, Harness& harness, Plan reference)
-    : runtime_(runtime),
-      harness_(harness),
-      reference_(std::move(reference)),
-      buffers_(reference_.buffers.size()) {
-  for (std::size_t i = 0; i < buffers_.size(); ++i) {
-    if (reference_.buffers[i].role != BufferRole::input) continue;
-    buffers_[i].initial = generate_data(reference_.buffers[i], (i + 1) << 32);
+    : runtime_(runtime), harness_(harness), reference_(std::move(reference)) {
+  for (const BufferPlan& plan : reference_.candidate_buffers()) {
+    buffers_.push_back(
+        {.plan = plan, .initial = plan.is_input() ? initial_data(plan, buffers_.size()) : Array()});
   }
 }
 
 void Fixture::upload_inputs() {
-  for (std::size_t i = 0; i < buffers_.size(); ++i) {
-    if (reference_.buffers[i].role == BufferRole::scratch) continue;
-    buffers_[i].truth = runtime_.allocate(reference_.buffers[i].bytes());
-    runtime_.write(buffers_[i].truth, std::exchange(buffers_[i].initial, {}).bytes);
+  for (FencedBuffer& buffer : buffers_) {
+    if (!buffer.plan.is_input()) continue;
+    buffer.original = runtime_.allocate(buffer.plan.bytes());
+    runtime_.write(buffer.original, std::exchange(buffer.initial, {}).bytes);
   }
 }
 
 void Fixture::save_expected_outputs(const std::string& prefix) {
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
-    if (reference_.buffers[i].role != BufferRole::output) continue;
-    std::string bytes(buffers_[i].truth.bytes, '\0');
-    runtime_.read(buffers_[i].truth, 0, std::as_writable_bytes(std::span(bytes)));
+    if (!buffers_[i].expected.memory) continue;
+    std::string bytes(buffers_[i].expected.bytes, '\0');
+    runtime_.read(buffers_[i].expected, 0, std::as_writable_bytes(std::span(bytes)));
     write_file(prefix + std::to_string(i), bytes);
   }
 }
@@ -68,29 +67,70 @@ void Fixture::save_expected_outputs(const std::string& prefix) {
 void Fixture::load_expected_outputs(const std::string& prefix) {
   upload_inputs();
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
-    if (reference_.buffers[i].role != BufferRole::output) continue;
+    const BufferPlan& plan = buffers_[i].plan;
+    if (!plan.is_output() || (!plan.expected && reference_.launches.empty())) continue;
     const std::string bytes = read_file(prefix + std::to_string(i));
-    runtime_.write(buffers_[i].truth, std::as_bytes(std::span(bytes)));
+    buffers_[i].expected = runtime_.allocate(plan.bytes());
+    runtime_.write(buffers_[i].expected, std::as_bytes(std::span(bytes)));
+  }
+  resolve_tolerances();
+}
+
+void Fixture::run_reference(const BuiltProgram& reference_program) {
+  runtime_.enqueue(reference_program, reference_.launches, reset(reference_)).wait();
+  // With nothing expected yet, this finds stray writes, changed inputs and untouched outputs.
+  if (const auto fault = find_fault()) throw Error(*fault);
+  for (FencedBuffer& buffer : buffers_) {
+    if (!buffer.plan.is_output() || buffer.plan.expected) continue;
+    buffer.expected = runtime_.allocate(buffer.plan.bytes());
+    runtime_.copy(buffer.inner, buffer.expected);
+  }
+}
+
+void Fixture::run_precise_reference(const BuiltProgram& reference_program) {
+  Fixture precise(runtime_, harness_,
+                  {reference_.program, reference_.buffers, reference_.launches});
+  precise.compute_expected_outputs(reference_program);
+  for (std::size_t i = 0; i < buffers_.size(); ++i) {
+    const FencedBuffer& theirs = precise.buffers_[i];
+    if (!theirs.expected.memory) continue;
+    buffers_[i].precise = read_elements(theirs.expected, theirs.plan.type, 0, theirs.plan.count());
+  }
+}
+
+void Fixture::compute_expected_outputs(const BuiltProgram& reference_program) {
+  if (reference_.max_error > 0) run_precise_reference(reference_program);
+  upload_inputs();
+  if (reference_.max_error == 0 && !reference_.launches.empty()) run_reference(reference_program);
+  for (FencedBuffer& buffer : buffers_) {
+    if (!buffer.plan.expected || buffer.precise) continue;
+    buffer.expected = runtime_.allocate(buffer.plan.bytes());
+    runtime_.write(buffer.expected, buffer.plan.expected.make().bytes);
+  }
+  resolve_tolerances();
+}
+
+void Fixture::resolve_tolerances() {
+  for (FencedBuffer& buffer : buffers_) {
+    if (!buffer.expected.memory || buffer.plan.scaled_tolerance == 0) continue;
+    buffer.plan.absolute_tolerance +=
+        buffer.plan.scaled_tolerance *
+        typical_magnitude(sample_of(buffer.expected, buffer.plan.type));
   }
   has_expected_outputs_ = true;
 }
 
-void Fixture::compute_expected_outputs(const BuiltProgram& reference_program) {
-  upload_inputs();
-  if (reference_.launches.empty()) throw Error("it launches nothing");
-  runtime_.enqueue(reference_program, reference_.launches, reset(reference_)).wait();
-  for (std::size_t i = 0; i < buffers_.size(); ++i) {
-    if (reference_.buffers[i].role != BufferRole::output) continue;
-    runtime_.copy(buffers_[i].inner, buffers_[i].truth);
-    const BufferPlan& output = reference_.buffers[i];
-    std::vector<std::byte> start(std::min<std::size_t>(output.bytes(), 1 << 20));
-    runtime_.read(buffers_[i].truth, 0, start);
-    if (start.size() > 1 && start.size() == output.bytes() && is_poison(start, 0, i)) {
-      throw Error("it writes nothing to \"{}\"", output.name);
-    }
+std::vector<double> Fixture::sample_of(const DeviceBuffer& buffer, ElementType type) {
+  constexpr std::size_t kPieces = 16;
+  constexpr std::size_t kPieceLength = 4096;
+  const std::size_t count = buffer.bytes / size_of(type);
+  const std::size_t stride = std::max(kPieceLength, count / kPieces);
+  std::vector<double> sample;
+  for (std::size_t first = 0; first < count; first += stride) {
+    const Array piece = read_elements(buffer, type, first, std::min(kPieceLength, count - first));
+    for (std::size_t i = 0; i < piece.count(); ++i) sample.push_back(piece.get(i));
   }
-  if (const auto fault = find_fault()) throw Error(*fault);
-  has_expected_outputs_ = true;
+  return sample;
 }
 
 std::vector<DeviceBuffer> Fixture::buffers_for(const Plan& plan) {
@@ -98,10 +138,16 @@ std::vector<DeviceBuffer> Fixture::buffers_for(const Plan& plan) {
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
     FencedBuffer& buffer = buffers_[i];
     const std::size_t bytes = plan.buffers[i].bytes();
-    if (!buffer.whole.memory || buffer.inner.bytes != bytes) {
+    const bool is_image = plan.buffers[i].image.channels > 0;
+    const bool is_new_image = is_image && plan.buffers[i].shape != buffer.plan.shape;
+    if (!buffer.whole.memory || buffer.inner.bytes != bytes || is_new_image) {
+      buffer.plan.shape = plan.buffers[i].shape;
       buffer.inner = {};
       buffer.whole = runtime_.allocate((bytes + 127) / 128 * 128 + 2 * kGuardBytes);
-      buffer.inner = Runtime::slice(buffer.whole, kGuardBytes, bytes);
+      // Runtimes fail at copying between an image and a slice, and no kernel sees this memory.
+      buffer.inner = is_image ? DeviceBuffer{buffer.whole.memory, bytes}
+                              : Runtime::slice(buffer.whole, kGuardBytes, bytes);
+      runtime_.attach_image(buffer.inner, plan.buffers[i]);
       runtime_.fill(buffer.whole, poison_of(i));
     }
     inner.push_back(buffer.inner);
@@ -113,67 +159,131 @@ std::vector<DeviceBuffer> Fixture::reset(const Plan& plan) {
   std::vector<DeviceBuffer> inner = buffers_for(plan);
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
     runtime_.fill(buffers_[i].whole, poison_of(i));
-    if (plan.buffers[i].role == BufferRole::input) runtime_.copy(buffers_[i].truth, inner[i]);
+    if (plan.buffers[i].is_input()) runtime_.copy(buffers_[i].original, inner[i]);
+    runtime_.copy_to_image(inner[i]);
   }
   return inner;
+}
+
+void Fixture::restore_updated() {
+  for (const FencedBuffer& buffer : buffers_) {
+    if (buffer.plan.role != BufferRole::inout) continue;
+    runtime_.copy(buffer.original, buffer.inner);
+    runtime_.copy_to_image(buffer.inner);
+  }
 }
 
 std::optional<std::string> Fixture::find_broken_guard() {
   std::vector<std::byte> guard(kGuardBytes);
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
+    if (buffers_[i].inner.image) continue;
     for (const std::size_t offset : {std::size_t{0}, kGuardBytes + buffers_[i].inner.bytes}) {
       runtime_.read(buffers_[i].whole, offset, guard);
       if (is_poison(guard, offset, i)) continue;
       return fmt::format("it writes {} of \"{}\"",
-                         offset == 0 ? "before the start" : "past the end",
-                         reference_.buffers[i].name);
+                         offset == 0 ? "before the start" : "past the end", buffers_[i].plan.name);
     }
   }
   return std::nullopt;
 }
 
-Array Fixture::read_element(const DeviceBuffer& buffer, ElementType type, std::size_t index) {
-  Array element = Array::zeros(type, {1});
-  runtime_.read(buffer, index * size_of(type), element.bytes);
-  return element;
+Array Fixture::read_elements(const DeviceBuffer& buffer, ElementType type, std::size_t first,
+                             std::size_t count) {
+  Array elements = Array::zeros(type, {count});
+  runtime_.read(buffer, first * size_of(type), elements.bytes);
+  return elements;
 }
 
 std::string Fixture::describe(std::size_t index, const Mismatch& mismatch) {
-  const BufferPlan& plan = reference_.buffers[index];
+  const FencedBuffer& buffer = buffers_[index];
+  const BufferPlan& plan = buffer.plan;
   const std::string element = plan.name + describe_position(plan.shape, mismatch.first);
-  if (plan.role == BufferRole::input) return fmt::format("it changes its input {}", element);
-  const Array got = read_element(buffers_[index].inner, plan.type, mismatch.first);
-  const Array expected = read_element(buffers_[index].truth, plan.type, mismatch.first);
-  const bool is_unwritten = is_poison(got.bytes, mismatch.first * size_of(plan.type), index);
-  return fmt::format("{} is {}, and the reference has {:.9g} ({} of {} elements differ)", element,
-                     is_unwritten ? "never written" : fmt::format("{:.9g}", got.get(0)),
-                     expected.get(0), mismatch.count, fmt::join(plan.shape, " by "));
+  if (plan.role == BufferRole::input) {
+    return fmt::format(R"(it changes its input {}; if it should, give it the role "inout")",
+                       element);
+  }
+  const Array got = read_elements(buffer.inner, plan.type, mismatch.first, 1);
+  const Array expected = read_elements(buffer.expected, plan.type, mismatch.first, 1);
+  const auto spell = [&](const Array& value) {
+    const bool is_unwritten = is_poison(value.bytes, mismatch.first * size_of(plan.type), index);
+    return is_unwritten ? "never written" : fmt::format("{:.9g}", value.get(0));
+  };
+  return fmt::format("{} is {}, and {} {} ({} of {} elements differ)", element, spell(got),
+                     plan.expected ? "should be" : "the reference has", spell(expected),
+                     mismatch.count, fmt::join(plan.shape, " by "));
+}
+
+bool Fixture::is_untouched(std::size_t index) {
+  const DeviceBuffer& buffer = buffers_[index].inner;
+  constexpr std::size_t kPieceBytes = 1 << 20;
+  for (std::size_t first = 0; first < buffer.bytes; first += kPieceBytes) {
+    const std::size_t count = std::min(kPieceBytes, buffer.bytes - first);
+    if (!is_poison(read_elements(buffer, ElementType::u8, first, count).bytes, first, index)) {
+      return false;
+    }
+  }
+  // A few bytes may equal the poison by right.
+  return buffer.bytes >= 4;
+}
+
+std::optional<std::string> Fixture::find_inaccuracy(const FencedBuffer& buffer) {
+  const BufferPlan& plan = buffer.plan;
+  const Array got = read_elements(buffer.inner, plan.type, 0, plan.count());
+  const auto [error, place] = largest_error(got, *buffer.precise);
+  last_error_ = std::max(last_error_.value_or(0), error);
+  if (error <= reference_.max_error) return std::nullopt;
+  return fmt::format(
+      "its error of {:.3g} is over the limit of {:g}: {}{} is {:.9g}, and {:.9g} in {}", error,
+      reference_.max_error, plan.name, describe_position(plan.shape, place), got.get(place),
+      buffer.precise->get(place), name_of(buffer.precise->type));
+}
+
+std::optional<std::string> Fixture::find_fault_in(std::size_t index) {
+  const FencedBuffer& buffer = buffers_[index];
+  const BufferPlan& plan = buffer.plan;
+  if (plan.role == BufferRole::scratch) return std::nullopt;
+  runtime_.copy_from_image(buffer.inner);
+  if (buffer.precise) return find_inaccuracy(buffer);
+  const DeviceBuffer& right = plan.is_output() ? buffer.expected : buffer.original;
+  if (right.memory) {
+    const auto mismatch = harness_.compare(plan, buffer.inner, right);
+    return mismatch ? std::optional(describe(index, *mismatch)) : std::nullopt;
+  }
+  if (plan.role == BufferRole::output && is_untouched(index)) {
+    return fmt::format(R"(it writes nothing to "{}", or adds to it, which needs the role "inout")",
+                       plan.name);
+  }
+  const std::vector<double> sample = sample_of(buffer.inner, plan.type);
+  if (sample.empty() || !std::ranges::all_of(sample, [](double x) { return std::isnan(x); })) {
+    return std::nullopt;
+  }
+  // The sample may have missed the few elements that are written.
+  const Array all = read_elements(buffer.inner, plan.type, 0, plan.count());
+  for (std::size_t i = 0; i < all.count(); ++i) {
+    if (!std::isnan(all.get(i))) return std::nullopt;
+  }
+  return fmt::format(R"(all of "{}" is NaN; it may read an output, or outside a buffer)",
+                     plan.name);
 }
 
 std::optional<std::string> Fixture::find_fault() {
-  if (auto broken = find_broken_guard()) return broken;
-  for (std::size_t i = 0; i < buffers_.size(); ++i) {
-    const BufferPlan& plan = reference_.buffers[i];
-    if (plan.role == BufferRole::scratch) continue;
-    if (const auto mismatch = harness_.compare(plan, buffers_[i].inner, buffers_[i].truth)) {
-      return describe(i, *mismatch);
-    }
-  }
-  return std::nullopt;
+  last_error_.reset();
+  std::optional<std::string> fault = find_broken_guard();
+  for (std::size_t i = 0; i < buffers_.size() && !fault; ++i) fault = find_fault_in(i);
+  return fault;
 }
 
 double Fixture::time_transfers_ms() {
   double total_ms = 0;
-  for (std::size_t i = 0; i < buffers_.size(); ++i) {
-    const BufferRole role = reference_.buffers[i].role;
-    if (role == BufferRole::scratch) continue;
-    std::vector<std::byte> host(buffers_[i].truth.bytes);
-    runtime_.read(buffers_[i].truth, 0, host);
+  for (const FencedBuffer& buffer : buffers_) {
+    if (buffer.plan.role == BufferRole::scratch) continue;
+    std::vector<std::byte> host(buffer.inner.bytes);
+    runtime_.read(buffer.inner, 0, host);
     std::vector<double> samples_ms(3);
     for (double& sample_ms : samples_ms) {
       sample_ms = milliseconds_of([&] {
-        if (role == BufferRole::input) runtime_.write(buffers_[i].inner, host);
-        if (role == BufferRole::output) runtime_.read(buffers_[i].inner, 0, host);
+        if (buffer.plan.is_input()) runtime_.write(buffer.inner, host);
+        if (buffer.plan.is_output()) runtime_.read(buffer.inner, 0, host);
         runtime_.finish();
       });
     }

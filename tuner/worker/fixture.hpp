@@ -15,10 +15,9 @@ class Fixture {
   /// Generates the inputs, without using the device.
   Fixture(Runtime& runtime, Harness& harness, Plan reference);
 
-  [[nodiscard]] const Plan& reference() const { return reference_; }
   [[nodiscard]] bool has_expected_outputs() const { return has_expected_outputs_; }
 
-  /// Runs the reference. Throws Error if it misbehaves.
+  /// Runs the reference, if it has launches. Throws Error if it misbehaves.
   void compute_expected_outputs(const BuiltProgram& reference_program);
 
   /// Hands the expected outputs to a worker on another device, as files that start with `prefix`.
@@ -30,31 +29,50 @@ class Fixture {
   /// The same, with the inputs restored and everything else poisoned.
   [[nodiscard]] std::vector<DeviceBuffer> reset(const Plan& plan);
 
+  /// Gives the buffers that a run updates in place their first contents again.
+  void restore_updated();
+
   /// What is wrong with the buffers after a run; empty if nothing is.
   [[nodiscard]] std::optional<std::string> find_fault();
+  /// The error that find_fault() last measured, if the reference has a `max_error`.
+  [[nodiscard]] std::optional<double> last_error() const { return last_error_; }
 
   /// The time to send the inputs to the device and fetch the outputs.
   [[nodiscard]] double time_transfers_ms();
 
  private:
   struct FencedBuffer {
+    /// With its scaled tolerance folded into the absolute one, once that is known.
+    BufferPlan plan;
     DeviceBuffer whole;
     DeviceBuffer inner;
-    /// An input's original contents, or an output's expected ones.
-    DeviceBuffer truth;
     Array initial;
+    DeviceBuffer original;
+    /// Empty for an output that nothing says the right contents of.
+    DeviceBuffer expected;
+    /// What the most precise reference gave, if errors are measured.
+    std::optional<Array> precise;
   };
 
   void upload_inputs();
+  void run_reference(const BuiltProgram& reference_program);
+  void run_precise_reference(const BuiltProgram& reference_program);
+  void resolve_tolerances();
   [[nodiscard]] std::optional<std::string> find_broken_guard();
+  [[nodiscard]] std::optional<std::string> find_fault_in(std::size_t index);
+  [[nodiscard]] std::optional<std::string> find_inaccuracy(const FencedBuffer& buffer);
+  [[nodiscard]] bool is_untouched(std::size_t index);
   [[nodiscard]] std::string describe(std::size_t index, const Mismatch& mismatch);
-  [[nodiscard]] Array read_element(const DeviceBuffer& buffer, ElementType type, std::size_t index);
+  [[nodiscard]] Array read_elements(const DeviceBuffer& buffer, ElementType type, std::size_t first,
+                                    std::size_t count);
+  [[nodiscard]] std::vector<double> sample_of(const DeviceBuffer& buffer, ElementType type);
 
   Runtime& runtime_;
   Harness& harness_;
   Plan reference_;
   std::vector<FencedBuffer> buffers_;
   bool has_expected_outputs_ = false;
+  std::optional<double> last_error_;
 };
 
 }  // namespace cltune

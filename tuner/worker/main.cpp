@@ -9,6 +9,7 @@
 #include <csignal>
 #include <cstdio>
 
+#include "tuner/measure/packed_plans.hpp"
 #include "tuner/measure/worker_pool.hpp"
 #include "tuner/support/files.hpp"
 #include "tuner/support/json.hpp"
@@ -79,7 +80,8 @@ class Worker {
       load_only_driver(device.library);
       rig_ = std::make_unique<TestRig>(device, link_);
     }
-    if (job.contains("references")) rig_->load(job.at("references"), job.at("expected_folder"));
+    if (job.contains("references"))
+      rig_->load(unpack_plans(job.at("references")), job.at("expected_folder"));
     const std::vector<TestRig::Candidate> candidates = job.at("candidates");
     switch (job.at("job").get<Job::Kind>()) {
       case Job::Kind::trial:

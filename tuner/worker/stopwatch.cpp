@@ -4,8 +4,10 @@
 
 namespace cltune {
 
-double Stopwatch::time_ms(const std::function<Execution()>& enqueue) {
+double Stopwatch::time_ms(const std::function<void()>& restore,
+                          const std::function<Execution()>& enqueue) {
   while (!uses_host_clock()) {
+    restore();
     runtime_.finish();
     std::optional<Execution> eviction;
     Execution run;
@@ -17,13 +19,18 @@ double Stopwatch::time_ms(const std::function<Execution()>& enqueue) {
     const double run_ms = run.elapsed_ms();
     const double both_ms = Execution{eviction.value_or(run).first, run.last}.elapsed_ms();
     const bool too_long = std::max(run_ms, both_ms) > 1.05 * host_ms + 0.01;
-    const bool too_short = run_ms <= 0 || host_ms > 10 * both_ms + 20;
+    // Once the clocks have agreed, a gap is far more likely the host's own delay. Without an
+    // eviction, the cost of a launch may dwarf a run.
+    has_agreed_ = has_agreed_ || (!too_long && 4 * both_ms > host_ms);
+    const double delay_ms = has_agreed_ || !eviction ? 20 : 0.2;
+    const bool too_short = run_ms <= 0 || host_ms > 10 * both_ms + delay_ms;
     if (!too_long && !too_short) {
       doubts_ = 0;
       return run_ms;
     }
     ++doubts_;
   }
+  restore();
   harness_.evict_caches();
   runtime_.finish();
   return milliseconds_of([&] { enqueue().wait(); });

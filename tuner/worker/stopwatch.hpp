@@ -11,8 +11,9 @@ class Stopwatch {
  public:
   Stopwatch(Runtime& runtime, Harness& harness) : runtime_(runtime), harness_(harness) {}
 
-  /// Always positive.
-  [[nodiscard]] double time_ms(const std::function<Execution()>& enqueue);
+  /// Always positive. `restore` precedes each run, and is not timed.
+  [[nodiscard]] double time_ms(const std::function<void()>& restore,
+                               const std::function<Execution()>& enqueue);
 
   [[nodiscard]] bool uses_host_clock() const { return doubts_ >= kDoubtsAllowed; }
 
@@ -23,6 +24,7 @@ class Stopwatch {
   Runtime& runtime_;
   Harness& harness_;
   int doubts_ = 0;
+  bool has_agreed_ = false;
 };
 
 }  // namespace cltune

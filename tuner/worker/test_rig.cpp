@@ -52,25 +52,28 @@ void TestRig::load(const std::vector<Plan>& references, const std::string& expec
   link_.report_building();
   fixtures_.clear();
   kept_programs_.clear();
+  reference_programs_.clear();
   for (const Plan& reference : references) fixtures_.emplace_back(runtime_, harness_, reference);
   expected_folder_ = expected_folder;
   if (!expected_folder.empty()) return;
   for (const Plan& reference : references) {
-    for (const BufferPlan& buffer : reference.buffers) {
-      if (buffer.role != BufferRole::scratch) harness_.prepare(buffer.type, on_host_);
+    for (const auto* buffers : {&reference.buffers, &reference.narrow_buffers}) {
+      for (const BufferPlan& buffer : *buffers) {
+        if (buffer.role != BufferRole::scratch) harness_.prepare(buffer.type, on_host_);
+      }
     }
+    reference_programs_.emplace_back(
+        reference.program, reference.launches.empty() ? nullptr : build(reference.program));
   }
-  reference_program_ = runtime_.build(references.front().program);
-  kept_programs_.emplace_back(references.front().program, reference_program_);
   if (on_host_) compute_expected_outputs();
 }
 
 void TestRig::compute_expected_outputs() {
-  for (Fixture& fixture : fixtures_) {
-    if (fixture.has_expected_outputs()) continue;
+  for (std::size_t i = 0; i < fixtures_.size(); ++i) {
+    if (fixtures_[i].has_expected_outputs()) continue;
     link_.work_on(std::nullopt);
     link_.report_running();
-    fixture.compute_expected_outputs(reference_program_);
+    fixtures_[i].compute_expected_outputs(reference_programs_[i].second);
   }
 }
 
@@ -84,8 +87,10 @@ void TestRig::save_expected(const std::string& folder) {
 
 BuiltProgram TestRig::build(const Program& program) {
   link_.report_building();
-  for (const auto& [source, built] : kept_programs_) {
-    if (source == program) return built;
+  for (const KeptPrograms* kept : {&reference_programs_, &kept_programs_}) {
+    for (const auto& [source, built] : *kept) {
+      if (built && source == program) return built;
+    }
   }
   return runtime_.build(program);
 }
@@ -119,10 +124,12 @@ BuiltProgram TestRig::prepare(const Candidate& candidate) {
   return program;
 }
 
-double TestRig::time_ms(const BuiltProgram& program, const Plan& plan,
-                        const std::vector<DeviceBuffer>& buffers) {
+double TestRig::time_ms(const BuiltProgram& program, const Plan& plan) {
   link_.report_running();
-  return stopwatch_.time_ms([&] { return runtime_.enqueue(program, plan.launches, buffers); });
+  Fixture& fixture = fixtures_.front();
+  const std::vector<DeviceBuffer> buffers = fixture.buffers_for(plan);
+  return stopwatch_.time_ms([&] { fixture.restore_updated(); },
+                            [&] { return runtime_.enqueue(program, plan.launches, buffers); });
 }
 
 void TestRig::check(const Candidate& candidate) {
@@ -147,11 +154,10 @@ Outcome TestRig::prebuilt_trial(const Candidate& candidate, const std::string& b
   }
   verify(program, candidate);
   // Taking turns with other designs would program the chip for each run, so all runs are here.
-  const std::vector<DeviceBuffer> buffers = fixtures_.front().buffers_for(candidate.front());
   const auto start = std::chrono::steady_clock::now();
   std::vector<double> samples_ms;
   while (samples_ms.size() < (seconds_since(start) < 1 ? kMostRounds : kLeastRounds)) {
-    samples_ms.push_back(time_ms(program, candidate.front(), buffers));
+    samples_ms.push_back(time_ms(program, candidate.front()));
   }
   const Interval interval = median_interval(samples_ms);
   return {.observations = {{"run", "time_ms", median(samples_ms)},
@@ -171,18 +177,17 @@ Outcome TestRig::trial(const Candidate& candidate) {
   if (!on_host_) verify(program, candidate);
 
   const Plan& plan = candidate.front();
-  const std::vector<DeviceBuffer> buffers = fixtures_.front().buffers_for(plan);
   std::vector<double> samples_ms;
   do {
-    samples_ms.push_back(time_ms(program, plan, buffers));
+    samples_ms.push_back(time_ms(program, plan));
   } while (!runtime_.target().emulated && !has_enough_samples(samples_ms, best_ms));
 
   const double result_ms =
       samples_ms.size() > 2 ? median(samples_ms) : std::ranges::min(samples_ms);
   if (!best_ms || result_ms < kContenderRatio * *best_ms) {
-    // The reference and the first candidate, which is the baseline, always stay.
+    // The first candidate, which is the baseline, always stays.
     if (kept_programs_.size() == kMostKeptPrograms)
-      kept_programs_.erase(kept_programs_.begin() + 2);
+      kept_programs_.erase(kept_programs_.begin() + 1);
     kept_programs_.emplace_back(plan.program, program);
   }
   Outcome outcome{
@@ -191,6 +196,9 @@ Outcome TestRig::trial(const Candidate& candidate) {
                        {"run", "fastest_ms", std::ranges::min(samples_ms)},
                        {"run", "samples", static_cast<double>(samples_ms.size())},
                        {"run", "host_clock", stopwatch_.uses_host_clock() ? 1.0 : 0.0}}};
+  if (const auto error = fixtures_.front().last_error()) {
+    outcome.observations.push_back({"check", "error", *error});
+  }
   record_usage(runtime_.usage(program, plan.launches), outcome);
   return outcome;
 }
@@ -221,7 +229,7 @@ Outcome TestRig::confirm(const std::vector<Candidate>& candidates, double allowa
       const std::size_t i = (round + turn) % count;
       const Plan& plan = candidates[i].front();
       link_.work_on(i);
-      samples_ms[i].push_back(time_ms(programs[i], plan, fixtures_.front().buffers_for(plan)));
+      samples_ms[i].push_back(time_ms(programs[i], plan));
     }
   }
   link_.work_on(std::nullopt);

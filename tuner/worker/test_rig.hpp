@@ -42,14 +42,15 @@ class TestRig {
   [[nodiscard]] bool is_healthy();
 
  private:
+  using KeptPrograms = std::vector<std::pair<Program, BuiltProgram>>;
+
   [[nodiscard]] BuiltProgram build(const Program& program);
   void compute_expected_outputs();
   /// Builds the candidate. On the CPU, where workers run side by side, also verifies it.
   [[nodiscard]] BuiltProgram prepare(const Candidate& candidate);
   void verify(const BuiltProgram& program, const Plan& plan, Fixture& fixture);
   void verify(const BuiltProgram& program, const Candidate& candidate);
-  [[nodiscard]] double time_ms(const BuiltProgram& program, const Plan& plan,
-                               const std::vector<DeviceBuffer>& buffers);
+  [[nodiscard]] double time_ms(const BuiltProgram& program, const Plan& plan);
 
   TunerLink& link_;
   bool on_host_;
@@ -58,10 +59,11 @@ class TestRig {
   Stopwatch stopwatch_;
   /// The case itself, then the exact checks.
   std::deque<Fixture> fixtures_;
-  BuiltProgram reference_program_;
+  /// One for each fixture.
+  KeptPrograms reference_programs_;
   std::string expected_folder_;
   /// Programs that a confirmation is likely to ask for again.
-  std::vector<std::pair<Program, BuiltProgram>> kept_programs_;
+  KeptPrograms kept_programs_;
 };
 
 }  // namespace cltune

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "tuner/space/space.hpp"
+
+namespace cltune {
+
+enum class Purpose : std::uint8_t { timing, exact_check };
+
+/// Throws InputError at the expression or the data file that is at fault.
+[[nodiscard]] BufferPlan plan_buffer(const Problem& problem, const BufferSpec& spec,
+                                     const Slots& slots, Purpose purpose);
+
+}  // namespace cltune
