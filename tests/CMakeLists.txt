@@ -25,6 +25,7 @@ cltune_test(expr cltune_expr)
 cltune_test(io cltune_io)
 cltune_test(space cltune_space)
 target_compile_definitions(test_space PRIVATE CLTUNE_CXX_COMPILER="${CMAKE_CXX_COMPILER}")
+cltune_test(draft cltune_draft)
 cltune_test(estimate cltune_estimate)
 # NVIDIA's occupancy calculator is one header, and needs no GPU.
 find_path(CUDA_OCCUPANCY_DIR cuda_occupancy.h HINTS ENV CUDA_PATH /usr/local/cuda PATH_SUFFIXES include)

@@ -16,6 +16,7 @@ struct Command {
 
 Command add_devices_command(CLI::App& app);
 Command add_list_command(CLI::App& app);
+Command add_init_command(CLI::App& app);
 Command add_sweep_command(CLI::App& app, const std::string& command_line);
 Command add_best_command(CLI::App& app);
 Command add_run_command(CLI::App& app);

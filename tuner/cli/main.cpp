@@ -15,6 +15,7 @@ ExitCode run_program(const std::vector<std::string>& arguments) {
   app.set_version_flag("--version", "cltune " CLTUNE_VERSION);
   app.require_subcommand(1);
   const std::vector<Command> commands{add_sweep_command(app, "cltune " + shell_words(arguments)),
+                                      add_init_command(app),
                                       add_best_command(app),
                                       add_run_command(app),
                                       add_estimate_command(app),
