@@ -10,6 +10,14 @@ CLTUNE_JSON_FIELDS(Counts, counts, space, tried, reused, pruned_by_reason, by_st
 CLTUNE_JSON_FIELDS(FpgaSummary, fpga_summary, level, figures, low, high, shares, logic_unit,
                    resource_source, fmax_source, limited_by, verified_on, bitstream, designs)
 
+std::string describe_import(const Study& study) {
+  if (study.imported_from.empty()) return {};
+  return "imported from " + study.imported_from +
+         (study.is_foreign()            ? " (another tuner's times)"
+          : study.target.driver.empty() ? ""
+                                        : " (driver " + study.target.driver + ")");
+}
+
 std::optional<double> Audit::cost() const {
   if (!survivor_ms) return std::nullopt;
   return *survivor_ms / std::min(*survivor_ms, pruned.best_ms.value_or(*survivor_ms)) - 1;

@@ -4,6 +4,8 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "tuner/space/planner.hpp"
 #include "tuner/space/trial.hpp"
@@ -21,7 +23,22 @@ struct Study {
   Target target;
   Case the_case;
   Work work;
+  Verification verified_by = Verification::reference;
+  /// When a sweep last opened it, here or where it came from: "2026-01-31T09:30:00.000Z".
+  std::string opened_at;
+  /// The file that it was first imported from; empty if it was swept here. In a Result, this says
+  /// where that result came from.
+  std::string imported_from;
+  /// Whether its problem file and sources are stored, which a T4 file does not bring.
+  bool has_problem = true;
+
+  /// Whether another tuner made it. Its `work` is then unknown, and no sweep has its key.
+  [[nodiscard]] bool is_foreign() const { return key.ends_with(kForeignMark); }
+  static constexpr std::string_view kForeignMark = "-foreign";
 };
+
+/// "imported from a.db (driver 550.54)"; empty if it was swept here.
+[[nodiscard]] std::string describe_import(const Study& study);
 
 struct Trial {
   std::int64_t id = 0;
@@ -29,6 +46,9 @@ struct Trial {
   /// The fingerprint of what was run.
   std::string plan_key;
   Outcome outcome;
+  /// These two are set in a trial that was read from the store.
+  std::string created_at;
+  std::int64_t problem_id = 0;
 };
 
 /// What one sweep did with one case. The statuses cover both `tried` and `reused`.
@@ -114,6 +134,16 @@ struct Result {
   std::optional<Audit> audit;
   std::string command;
   std::string created_at;
+};
+
+/// What is known of one study, apart from its problem, outside any database.
+struct StudyRecord {
+  Study study;
+  Supplied supplied;
+  /// In any order. Their ids only tell them apart.
+  std::vector<Trial> trials;
+  /// The confirmed winner. Its trials are among `trials`.
+  std::optional<Result> result;
 };
 
 }  // namespace cltune

@@ -95,6 +95,67 @@ CREATE TABLE winners (
   result_id INTEGER NOT NULL REFERENCES results,
   PRIMARY KEY (study_id, objective)
 );
+)sql",
+                                                              R"sql(
+ALTER TABLE problems ADD COLUMN data TEXT NOT NULL DEFAULT '{}';
+ALTER TABLE studies ADD COLUMN verified_by TEXT NOT NULL DEFAULT 'reference';
+ALTER TABLE studies ADD COLUMN imported_from TEXT NOT NULL DEFAULT '';
+ALTER TABLE target_facts ADD COLUMN measured_at TEXT NOT NULL DEFAULT '';
+ALTER TABLE results ADD COLUMN imported_from TEXT NOT NULL DEFAULT '';
+ALTER TABLE results ADD COLUMN won INTEGER NOT NULL DEFAULT 0;
+UPDATE results SET won = 1 WHERE id IN (SELECT result_id FROM winners);
+CREATE INDEX results_by_date ON results (study_id, created_at);
+
+-- Dates now order a plan's trials, as ids did, so they must rise by a millisecond at least.
+ALTER TABLE trials ADD COLUMN replaced INTEGER NOT NULL DEFAULT 0;
+CREATE TEMP TABLE repeats (id INTEGER PRIMARY KEY, ms, replaced);
+INSERT INTO repeats
+  SELECT id, place + max(ms - place) OVER (PARTITION BY study_id, plan_key ORDER BY id), id < last
+  FROM (SELECT id, study_id, plan_key, last,
+          round((julianday(created_at) - 2440587.5) * 86400000) AS ms,
+          row_number() OVER (PARTITION BY study_id, plan_key ORDER BY id) AS place
+        FROM (SELECT study_id, plan_key, max(id) AS last FROM trials
+              GROUP BY study_id, plan_key HAVING count(*) > 1)
+        JOIN trials USING (study_id, plan_key));
+UPDATE trials SET (created_at, replaced) = (
+    SELECT strftime('%Y-%m-%dT%H:%M:%fZ', ms / 1000, 'unixepoch'), replaced FROM repeats
+    WHERE repeats.id = trials.id)
+  WHERE id IN (SELECT id FROM repeats);
+DROP TABLE repeats;
+DROP INDEX trials_by_time;
+CREATE INDEX trials_by_time ON trials (study_id, time_ms, created_at)
+  WHERE NOT replaced AND time_ms IS NOT NULL;
+
+CREATE TABLE tallies (
+  study_id INTEGER NOT NULL,
+  status TEXT NOT NULL,
+  trials INTEGER NOT NULL,
+  PRIMARY KEY (study_id, status)
+) WITHOUT ROWID;
+INSERT INTO tallies
+  SELECT study_id, status, count(*) FROM trials WHERE NOT replaced GROUP BY study_id, status;
+CREATE TRIGGER trial_added AFTER INSERT ON trials WHEN NOT new.replaced BEGIN
+  INSERT INTO tallies VALUES (new.study_id, new.status, 1)
+    ON CONFLICT (study_id, status) DO UPDATE SET trials = trials + 1;
+END;
+CREATE TRIGGER trial_repeated AFTER INSERT ON trials WHEN EXISTS (
+  SELECT 1 FROM trials WHERE study_id = new.study_id AND plan_key = new.plan_key AND id != new.id)
+BEGIN
+  UPDATE trials SET replaced = 1 WHERE id = (
+    SELECT id FROM trials WHERE study_id = new.study_id AND plan_key = new.plan_key AND NOT replaced
+    ORDER BY created_at DESC, status, time_ms, config LIMIT 1 OFFSET 1);
+END;
+CREATE TRIGGER trial_changed AFTER UPDATE OF replaced, status ON trials BEGIN
+  INSERT INTO tallies
+    VALUES (old.study_id, old.status, old.replaced - 1), (new.study_id, new.status, 1 - new.replaced)
+    ON CONFLICT (study_id, status) DO UPDATE SET trials = trials + excluded.trials;
+END;
+CREATE TRIGGER trial_removed AFTER DELETE ON trials WHEN NOT old.replaced BEGIN
+  UPDATE tallies SET trials = trials - 1 WHERE study_id = old.study_id AND status = old.status;
+  UPDATE trials SET replaced = 0 WHERE id = (
+    SELECT id FROM trials WHERE study_id = old.study_id AND plan_key = old.plan_key
+    ORDER BY created_at DESC, status, time_ms, config LIMIT 1);
+END;
 )sql"});
 
 std::size_t checked_version(const Database& database, std::size_t latest) {
@@ -118,6 +179,19 @@ std::size_t checked_version(const Database& database, std::size_t latest) {
   return version;
 }
 
+/// Finds damage before anything is written. A reader, who must be quick, reads all of a small file
+/// only, and else fails at the first damaged page that it needs.
+void check_file(const Database& database, Database::Access access) {
+  constexpr std::uintmax_t kSmallBytes = 2 << 20;
+  const Snapshot snapshot(database);
+  std::error_code failure;
+  const std::uintmax_t bytes = std::filesystem::file_size(database.path(), failure);
+  if (failure) return;
+  // SQLite pads a last page that was cut short with zeros.
+  if (bytes % database.integer("PRAGMA page_size").value() != 0) database.fail_as_damaged();
+  if (access != Database::Access::read || bytes <= kSmallBytes) database.check_pages();
+}
+
 }  // namespace
 
 std::span<const std::string_view> schema_migrations() {
@@ -127,19 +201,20 @@ std::span<const std::string_view> schema_migrations() {
 void migrate(Database& database, Database::Access access,
              std::span<const std::string_view> migrations) {
   const bool is_current = checked_version(database, migrations.size()) == migrations.size();
-  if (access == Database::Access::read) {
+  check_file(database, access);
+  if (access != Database::Access::write) {
     if (is_current) return;
-    database.move_to_memory();
+    database.move_to_copy();
   }
   Transaction transaction(database);
   for (const std::string_view step :
        migrations.subspan(checked_version(database, migrations.size()))) {
     database.execute_script(std::string(step));
   }
-  // Written even when nothing changed, so that a database that cannot be written fails now.
+  // Tried even when nothing changed, so that a database that cannot be written fails now.
   database.execute_script(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}",
                                       kApplicationId, migrations.size()));
-  transaction.commit();
+  if (!is_current) transaction.commit();
 }
 
 }  // namespace cltune

@@ -1,5 +1,7 @@
 #include "results/store.hpp"
 
+#include "results/merge.hpp"
+#include "results/rows.hpp"
 #include "results/schema.hpp"
 #include "tuner/support/error.hpp"
 #include "tuner/support/files.hpp"
@@ -8,6 +10,17 @@
 
 namespace cltune {
 namespace {
+
+const std::string kSqlNow = "strftime('%Y-%m-%dT%H:%M:%fZ')";
+
+/// SQL for the date of a new row: the one given, else now, but always after the `earlier` rows that
+/// it replaces, whatever the clocks said when those were made.
+std::string sql_date(std::string_view earlier) {
+  return fmt::format(
+      "coalesce(nullif(?, ''), max({}, coalesce((SELECT strftime('%Y-%m-%dT%H:%M:%fZ', "
+      "max(created_at), '+0.001 seconds') FROM {}), '')))",
+      kSqlNow, earlier);
+}
 
 Database open_database(const std::filesystem::path& path, Store::Access access) {
   std::error_code failure;
@@ -27,12 +40,18 @@ Database open_database(const std::filesystem::path& path, Store::Access access) 
   return {path, access};
 }
 
-void insert_observations(Database& database, std::int64_t trial_id,
-                         const std::vector<Observation>& observations) {
-  for (const Observation& item : observations) {
-    database.execute("INSERT INTO observations VALUES (?, ?, ?, ?, ?)",
-                     {trial_id, item.stage, item.metric, item.value, name_of(item.source)});
-  }
+std::string describe_data(const Problem& problem) {
+  Json data = Json::object();
+  if (!problem.data_files.empty()) data["files"] = problem.data_files;
+  if (const Json supplied = problem.supplied; !supplied.empty()) data["supplied"] = supplied;
+  return to_text(data);
+}
+
+std::string key_of_problem(const Problem& problem) {
+  std::string fingerprints = problem.name + fingerprint(problem.text);
+  for (const auto& [name, text] : problem.sources) fingerprints += fingerprint(text);
+  const std::string data = describe_data(problem);
+  return fingerprint(fingerprints + (data == "{}" ? "" : data));
 }
 
 }  // namespace
@@ -47,19 +66,43 @@ Store::Store(const std::filesystem::path& path, Access access)
   migrate(database_, access);
 }
 
+Store::Store(std::filesystem::path path, const StudyRecord& record)
+    : path_(std::move(path)), database_({}, Access::write) {
+  migrate(database_, Access::write);
+  Transaction transaction(database_);
+  Problem outline;
+  outline.name = record.study.problem;
+  outline.supplied = record.supplied;
+  Study study = record.study;
+  study.problem_id = remember(outline);
+  study.id = save(study);
+  std::map<std::int64_t, std::int64_t> ids;
+  for (const Trial& trial : record.trials)
+    ids[trial.id] = insert_trial(study, trial, trial.created_at);
+  if (std::optional<Result> result = record.result) {
+    result->study = study;
+    result->winner.value().id = ids.at(result->winner->id);
+    if (result->baseline) result->baseline->id = ids.at(result->baseline->id);
+    insert_result(*result, true, result->created_at);
+  }
+  transaction.commit();
+}
+
 std::int64_t Store::remember(const Target& target) {
   database_.execute("INSERT OR IGNORE INTO targets (key, name, description) VALUES (?, ?, ?)",
                     {target.key(), target.name, to_text(target)});
   return database_.integer("SELECT id FROM targets WHERE key = ?", {target.key()}).value();
 }
 
+std::optional<std::int64_t> Store::id_of(const Problem& problem) const {
+  return database_.integer("SELECT id FROM problems WHERE key = ?", {key_of_problem(problem)});
+}
+
 std::int64_t Store::remember(const Problem& problem) {
-  std::string fingerprints = problem.name + fingerprint(problem.text);
-  for (const auto& [name, text] : problem.sources) fingerprints += fingerprint(text);
-  const std::string key = fingerprint(fingerprints);
-  if (const auto id = database_.integer("SELECT id FROM problems WHERE key = ?", {key})) return *id;
+  if (const auto id = id_of(problem)) return *id;
   const std::int64_t id = database_.execute(
-      "INSERT INTO problems (key, name, text) VALUES (?, ?, ?)", {key, problem.name, problem.text});
+      "INSERT INTO problems (key, name, text, data) VALUES (?, ?, ?, ?)",
+      {key_of_problem(problem), problem.name, problem.text, describe_data(problem)});
   for (const auto& [name, text] : problem.sources) {
     database_.execute("INSERT INTO sources VALUES (?, ?, ?)", {id, name, text});
   }
@@ -76,19 +119,28 @@ Study Store::open_study(const std::string& key, const Space& space) {
               problem.origin,
               space.target(),
               space.the_case(),
-              work_of(space)};
-  database_.execute(
-      "INSERT INTO studies (key, problem_id, origin, target_id, case_values, storage, arithmetic, "
-      "  flops, bytes, opened_at) "
-      "VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, strftime('%Y-%m-%dT%H:%M:%fZ')) "
-      "ON CONFLICT (key) DO UPDATE SET problem_id = ?2, origin = ?3, arithmetic = ?7, flops = ?8, "
-      "  bytes = ?9, opened_at = excluded.opened_at",
-      {key, study.problem_id, study.origin, remember(study.target),
-       to_text(json_of(study.the_case)), name_of(study.work.storage),
-       name_of(study.work.arithmetic), sql_or_null(study.work.flops), study.work.bytes});
-  study.id = database_.integer("SELECT id FROM studies WHERE key = ?", {key}).value();
+              work_of(space),
+              problem.verification()};
+  study.id = save(study);
   transaction.commit();
   return study;
+}
+
+std::int64_t Store::save(const Study& study) {
+  database_.execute(
+      "INSERT INTO studies (key, problem_id, origin, target_id, case_values, storage, arithmetic, "
+      "  flops, bytes, verified_by, opened_at) "
+      "VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, coalesce(nullif(?11, ''), " +
+          kSqlNow +
+          ")) "
+          "ON CONFLICT (key) DO UPDATE SET problem_id = ?2, origin = ?3, arithmetic = ?7, flops = "
+          "?8, "
+          "  bytes = ?9, verified_by = ?10, opened_at = excluded.opened_at, imported_from = ''",
+      {study.key, study.problem_id, study.origin, remember(study.target),
+       to_text(json_of(study.the_case)), name_of(study.work.storage),
+       name_of(study.work.arithmetic), sql_or_null(study.work.flops), study.work.bytes,
+       name_of(study.verified_by), study.opened_at});
+  return database_.integer("SELECT id FROM studies WHERE key = ?", {study.key}).value();
 }
 
 std::int64_t Store::add_trial(const Study& study, const Trial& trial) {
@@ -100,25 +152,21 @@ std::vector<std::int64_t> Store::add_trials(const Study& study, const std::vecto
   std::vector<std::int64_t> ids;
   ids.reserve(trials.size());
   for (const Trial& trial : trials) ids.push_back(insert_trial(study, trial));
+  drop_disproved_winner(database_, study.id);
   transaction.commit();
   return ids;
 }
 
-std::int64_t Store::insert_trial(const Study& study, const Trial& trial) {
-  const Status status = trial.outcome.status;
+std::int64_t Store::insert_trial(const Study& study, const Trial& trial, const std::string& date) {
+  static const std::string kInsert =
+      "INSERT INTO trials (study_id, plan_key, problem_id, config, status, message, time_ms, "
+      "  created_at) VALUES (?, ?, ?, ?, ?, ?, ?, " +
+      sql_date("trials WHERE study_id = ?1 AND plan_key = ?2") + ")";
   const std::int64_t id = database_.execute(
-      "INSERT INTO trials (study_id, problem_id, config, plan_key, status, message, time_ms) "
-      "VALUES (?, ?, ?, ?, ?, ?, ?)",
-      {study.id, study.problem_id, to_text(json_of(trial.config)), trial.plan_key, name_of(status),
-       trial.outcome.message, sql_or_null(trial.outcome.time_ms())});
+      kInsert, {study.id, trial.plan_key, study.problem_id, to_text(json_of(trial.config)),
+                name_of(trial.outcome.status), trial.outcome.message,
+                sql_or_null(trial.outcome.time_ms()), date});
   insert_observations(database_, id, trial.outcome.observations);
-  // A device's time-out may only mean that the user chose a short one.
-  if (status != Status::ok && (status != Status::timed_out || study.target.type == "fpga")) {
-    database_.execute(
-        "DELETE FROM winners WHERE study_id = ? AND ? = (SELECT plan_key FROM results "
-        "JOIN trials ON trials.id = trial_id WHERE results.id = result_id)",
-        {study.id, trial.plan_key});
-  }
   return id;
 }
 
@@ -130,30 +178,53 @@ void Store::add_observations(std::int64_t trial_id, const std::vector<Observatio
 
 void Store::add_result(const Result& result, bool is_winner) {
   Transaction transaction(database_);
+  insert_result(result, is_winner);
+  transaction.commit();
+}
+
+void Store::insert_result(const Result& result, bool is_winner, const std::string& date) {
   const std::int64_t id = database_.execute(
       "INSERT INTO results (study_id, contest_key, trial_id, time_ms, time_low_ms, time_high_ms, "
       "  source, baseline_trial_id, baseline_ms, transfer_ms, limit_ms, counts, command, "
-      "  baseline_source, fpga) "
-      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      "  baseline_source, fpga, won, created_at) "
+      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, " +
+          sql_date("results WHERE study_id = ?1") + ")",
       {result.study.id, result.contest_key, result.winner.value().id, result.time_ms.value(),
        sql_or_null(result.time_low_ms), sql_or_null(result.time_high_ms), name_of(result.source),
        result.baseline ? SqlValue(result.baseline->id) : SqlValue(),
        sql_or_null(result.baseline_ms), sql_or_null(result.transfer_ms),
        sql_or_null(result.limit_ms), to_text(result.counts), result.command,
-       name_of(result.baseline_source),
-       result.fpga ? SqlValue(to_text(*result.fpga)) : SqlValue()});
+       name_of(result.baseline_source), result.fpga ? SqlValue(to_text(*result.fpga)) : SqlValue(),
+       std::int64_t{is_winner}, date});
   if (is_winner) {
     database_.execute("INSERT OR REPLACE INTO winners (study_id, result_id) VALUES (?, ?)",
                       {result.study.id, id});
   }
-  transaction.commit();
 }
 
 void Store::set_fact(const Target& target, const std::string& name, double value) {
   Transaction transaction(database_);
-  database_.execute("INSERT OR REPLACE INTO target_facts VALUES (?, ?, ?)",
+  database_.execute("INSERT OR REPLACE INTO target_facts VALUES (?, ?, ?, " + kSqlNow + ")",
                     {remember(target), name, value});
   transaction.commit();
+}
+
+std::vector<MergeCounts> Store::merge(const std::vector<Store>& others) {
+  // Plans' keys arrive in no order, so their index should fit the cache: 256 MiB.
+  // Every id is looked up as it is translated, so SQLite need not look again.
+  database_.execute_script(
+      "PRAGMA cache_size = -262144; PRAGMA temp_store = MEMORY; PRAGMA foreign_keys = OFF");
+  Transaction transaction(database_);
+  std::vector<MergeCounts> counts;
+  counts.reserve(others.size());
+  for (const Store& other : others) {
+    const Snapshot snapshot = other.snapshot();
+    counts.push_back(
+        merge_database(database_, other.database_, other.studies(), other.path_.string()));
+  }
+  transaction.commit();
+  database_.execute_script("PRAGMA foreign_keys = ON");
+  return counts;
 }
 
 }  // namespace cltune

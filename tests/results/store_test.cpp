@@ -1,5 +1,6 @@
 #include "results/store.hpp"
 
+#include "results/rows.hpp"
 #include "tests/helpers/errors.hpp"
 #include "tests/helpers/problems.hpp"
 #include "tuner/support/files.hpp"
@@ -57,6 +58,15 @@ TEST_CASE("the best is the confirmed winner until that is found wrong, else the 
   store.add_trial(study, {.plan_key = "steady", .outcome = {Status::wrong}});
   CHECK(store.best(study)->winner->plan_key == "lucky");
   CHECK(store.trials(study).size() == 2);
+}
+
+TEST_CASE("a config is read the same with or without the JSON library") {
+  for (const std::string text :
+       {R"({"A":-1,"B":"x","C":true})", R"({"A":"x,y:1"})", R"({"A":"1,\"B\":2"})",
+        R"({"A":1.0,"B":1e+20})", R"({"A:":1})", R"({"é":"}"})", "{}"}) {
+    CHECK(to_text(json_of(parse_named_values(text))) == text);
+  }
+  CHECK_THROWS((void)parse_named_values(R"({"A":1,})"));
 }
 
 TEST_CASE("reading a missing store creates nothing") {

@@ -2,9 +2,8 @@
 #include "tuner/cli/console.hpp"
 #include "tuner/cli/flags.hpp"
 #include "tuner/cli/result_output.hpp"
+#include "tuner/cli/stored_winners.hpp"
 #include "tuner/support/text.hpp"
-#include "tuner/sweep/device_selection.hpp"
-#include "tuner/sweep/winner_query.hpp"
 
 namespace cltune::cli {
 namespace {
@@ -14,19 +13,9 @@ struct BestFlags {
   std::string problem;
 };
 
-/// Indices mean this machine's devices; names need no device to be present.
-std::vector<std::string> device_names(const std::string& words) {
-  std::vector<std::string> names = split(words, ',');
-  for (std::string& name : names) {
-    if (is_device_index(name)) name = select_devices(find_devices(), name).front().target.name;
-  }
-  return names;
-}
-
 ExitCode run_best(const BestFlags& flags) {
   const Store store(flags.common.database_path(), Store::Access::read);
-  const Winners winners = query_winners(
-      store, {flags.problem, device_names(flags.common.device_words()), flags.common.settings()});
+  const Winners winners = stored_winners(store, flags.problem, flags.common);
   print_results(winners.current, flags.common.json);
   if (winners.stale > 0) {
     print_note(fmt::format("left out {} whose kernel, problem or driver has changed; sweep again",

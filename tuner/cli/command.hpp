@@ -20,6 +20,8 @@ Command add_init_command(CLI::App& app);
 Command add_sweep_command(CLI::App& app, const std::string& command_line);
 Command add_best_command(CLI::App& app);
 Command add_run_command(CLI::App& app);
+Command add_export_command(CLI::App& app);
+Command add_import_command(CLI::App& app);
 Command add_estimate_command(CLI::App& app);
 Command add_inspect_command(CLI::App& app);
 Command add_replay_command(CLI::App& app);

@@ -18,6 +18,8 @@ ExitCode run_program(const std::vector<std::string>& arguments) {
                                       add_init_command(app),
                                       add_best_command(app),
                                       add_run_command(app),
+                                      add_export_command(app),
+                                      add_import_command(app),
                                       add_estimate_command(app),
                                       add_inspect_command(app),
                                       add_devices_command(app),

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "tuner/support/error.hpp"
+#include "tuner/support/text.hpp"
 
 namespace cltune {
 namespace {
@@ -27,13 +28,26 @@ double field_distance(const CaseField& field, const Value& ours, const Value* th
 double study_distance(const Space& space, const Study& other) {
   const Target& ours = space.target();
   const Target& theirs = other.target;
-  double distance = (ours.name != theirs.name ? 1 : 0) + (ours.vendor != theirs.vendor ? 1 : 0) +
-                    (ours.type != theirs.type ? 4 : 0);
+  const int type_distance = ours.type == theirs.type ? 0 : theirs.type == "unknown" ? 2 : 4;
+  double distance =
+      (ours.name != theirs.name ? 1 : 0) + (ours.vendor != theirs.vendor ? 1 : 0) + type_distance;
   for (const CaseField& field : space.problem().case_fields) {
     distance += field_distance(field, *find_value(space.the_case(), field.name),
                                find_value(other.the_case, field.name));
   }
   return distance;
+}
+
+/// Other tuners may write a name in another letter case, or a number as a string.
+NamedValues in_our_spelling(const std::vector<Axis>& axes, NamedValues config) {
+  for (auto& [name, value] : config) {
+    for (const Axis& axis : axes) {
+      if (to_lower(axis.name) != to_lower(name)) continue;
+      if (find_value(config, axis.name) == nullptr) name = axis.name;
+      if (const Value* ours = match_value(axis.values, value.to_string())) value = *ours;
+    }
+  }
+  return config;
 }
 
 }  // namespace
@@ -53,7 +67,9 @@ std::vector<Prior> priors_for(const Space& space, const Study& study, const Stor
   for (const Study& other : others) {
     std::map<Config, std::optional<double>> outcomes;
     for (const Trial& trial : store.trials(other)) {
-      const auto config = completed_config_of(space.axes(), trial.config);
+      const auto config = completed_config_of(
+          space.axes(),
+          other.is_foreign() ? in_our_spelling(space.axes(), trial.config) : trial.config);
       if (config && trial.id > after_trial) outcomes[*config] = trial.outcome.time_ms();
     }
     Prior prior;

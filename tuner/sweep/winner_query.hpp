@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,10 @@ struct WinnerQuery {
   /// Values that the case, or the winner's config, must have.
   std::vector<Setting> settings;
 };
+
+/// The latest stored problem of that name, else the built-in one, if there is either.
+[[nodiscard]] std::optional<Problem> problem_named(const std::string& name, const Store& store,
+                                                   const std::vector<Study>& studies);
 
 /// Throws InputError for a problem, device or setting that neither cltune nor the store knows.
 [[nodiscard]] Winners query_winners(const Store& store, const WinnerQuery& query);

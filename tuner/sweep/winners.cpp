@@ -21,14 +21,6 @@ std::string place_of(const Study& study) {
   return join({study.problem, device_of(study.target), describe(study.the_case)}, "\n");
 }
 
-std::optional<Problem> present_problem(const Study& study) {
-  try {
-    return load_problem(study.origin.empty() ? study.problem : study.origin);
-  } catch (const InputError&) {
-    return std::nullopt;
-  }
-}
-
 bool is_result_of(const Problem& problem, const Result& result) {
   try {
     const Space space(problem, result.study.the_case, result.study.target);
@@ -41,40 +33,144 @@ bool is_result_of(const Problem& problem, const Result& result) {
   }
 }
 
+/// Tells whether results are those of their problem as it is now. Ask for the oldest first.
+class ProblemCheck {
+ public:
+  ProblemCheck(const Store& store, const std::vector<Study>& studies, const Problem* given)
+      : store_(store), given_(given) {
+    for (const Study& study : studies) {
+      if (study.imported_from.empty()) latest_files_.try_emplace(study.problem, study.origin);
+    }
+  }
+
+  bool accepts(const Result& result) {
+    if (result.study.is_foreign()) return true;
+    const Version& version = version_for(result.study);
+    if (!version.problem) return true;
+    // Planning takes far longer than the rest. Once one result shows that this release plans as the
+    // one that stored it did, later results of the very same problem need none.
+    const bool is_unedited = version.id == result.winner->problem_id;
+    const std::pair key(&version, result.study.imported_from);
+    if (is_unedited && proven_.contains(key)) return true;
+    const bool is_current = is_result_of(*version.problem, result);
+    if (is_current && is_unedited) proven_.insert(key);
+    return is_current;
+  }
+
+ private:
+  /// The present problem with what one sweep supplied, and its id if the store has just that.
+  struct Version {
+    std::optional<Problem> problem;
+    std::optional<std::int64_t> id;
+  };
+
+  /// Empty if there is nothing to check against. Another machine's paths mean nothing here.
+  [[nodiscard]] std::string file_of(const Study& study) const {
+    const auto own = latest_files_.find(study.problem);
+    const bool is_own = study.imported_from.empty() && own != latest_files_.end();
+    const std::string& origin = is_own ? own->second : study.origin;
+    if (!origin.empty()) return is_own ? origin : "";
+    return std::ranges::count(builtins_, study.problem) > 0 ? study.problem : "";
+  }
+
+  const Problem* present_problem(const std::string& file) {
+    if (given_ != nullptr || file.empty()) return given_;
+    const auto [entry, is_new] = loaded_.try_emplace(file);
+    try {
+      if (is_new) entry->second = load_problem(file);
+    } catch (const InputError&) {
+      // A result whose problem file is absent or unreadable stays current.
+    }
+    return entry->second ? &*entry->second : nullptr;
+  }
+
+  const Version& version_for(const Study& study) {
+    const Problem* present = present_problem(file_of(study));
+    const auto [entry, is_new] = versions_.try_emplace({present, study.problem_id});
+    Version& version = entry->second;
+    if (is_new && present != nullptr) {
+      version.problem = *present;
+      version.problem->supplied = store_.supplied_of(study);
+      version.id = store_.id_of(*version.problem);
+    }
+    return version;
+  }
+
+  const Store& store_;
+  const Problem* given_;
+  std::vector<std::string> builtins_ = builtin_problem_names();
+  /// By the problem's name.
+  std::map<std::string, std::string> latest_files_;
+  std::map<std::string, std::optional<Problem>> loaded_;
+  std::map<std::pair<const Problem*, std::int64_t>, Version> versions_;
+  std::set<std::pair<const Version*, std::string>> proven_;
+};
+
+/// The driver that the last sweep here found, for each device.
+std::map<std::string, std::string> present_drivers(const std::vector<Study>& studies) {
+  std::map<std::string, std::string> drivers;
+  for (const Study& study : studies) {
+    if (study.imported_from.empty())
+      drivers.try_emplace(device_of(study.target), study.target.driver);
+  }
+  return drivers;
+}
+
+/// Compares digits as numbers, so that 9x9 comes before 11x11.
+struct NaturalOrder {
+  bool operator()(const std::string& left, const std::string& right) const {
+    // The long start that they share is skipped, up to the number in which they differ.
+    auto at = static_cast<std::size_t>(std::ranges::mismatch(left, right).in1 - left.begin());
+    while (at > 0 && left[at - 1] >= '0' && left[at - 1] <= '9') --at;
+    return ::strverscmp(left.c_str() + at, right.c_str() + at) < 0;
+  }
+};
+
 }  // namespace
 
 Winners find_winners(const Store& store, const std::function<bool(const Study&)>& wanted,
                      const Problem* problem) {
-  std::map<std::string, std::string> latest_driver;
-  std::map<std::string, std::optional<Problem>> problems;
-  std::set<std::string> answered;
-  std::set<std::string> stale;
-  Winners winners;
-  for (const Study& study : store.studies()) {
-    const std::string& driver =
-        latest_driver.try_emplace(device_of(study.target), study.target.driver).first->second;
-    const std::string place = place_of(study);
-    if (!wanted(study) || answered.contains(place)) continue;
-    std::optional<Result> result = store.best(study);
-    if (!result) continue;
-    if (problem == nullptr && !problems.contains(study.problem)) {
-      problems[study.problem] = present_problem(study);
+  return find_winners(store, store.studies(), wanted, problem);
+}
+
+Winners find_winners(const Store& store, const std::vector<Study>& studies,
+                     const std::function<bool(const Study&)>& wanted, const Problem* problem) {
+  std::vector<Result> results;
+  results.reserve(studies.size());
+  {
+    const Snapshot snapshot = store.snapshot();
+    for (auto study = studies.rbegin(); study != studies.rend(); ++study) {
+      if (!wanted(*study)) continue;
+      if (auto result = store.best(*study)) results.push_back(std::move(*result));
     }
-    const std::optional<Problem>& found = problems[study.problem];
-    const Problem* present = problem != nullptr ? problem : found ? &*found : nullptr;
-    if (driver != study.target.driver || (present != nullptr && !is_result_of(*present, *result))) {
-      stale.insert(place);
+  }
+  const std::map<std::string, std::string> drivers = present_drivers(studies);
+  ProblemCheck check(store, studies, problem);
+  std::map<std::string, Result*, NaturalOrder> answers;
+  std::set<std::string> stale;
+  for (Result& result : results) {
+    const Study& study = result.study;
+    const std::string device = device_of(study.target);
+    const auto driver = drivers.find(device);
+    const bool is_own = study.imported_from.empty();
+    const bool is_replaced =
+        is_own && driver != drivers.end() && driver->second != study.target.driver;
+    if (is_replaced || !check.accepts(result)) {
+      stale.insert(place_of(study));
       continue;
     }
-    answered.insert(place);
-    stale.erase(place);
-    winners.current.push_back(std::move(*result));
+    // The later study answers, but never an imported one in place of our own.
+    Result*& answer =
+        answers[join({study.problem, device, study.target.driver, describe(study.the_case)}, "\n")];
+    if (answer == nullptr || is_own || !answer->study.imported_from.empty()) answer = &result;
+  }
+  Winners winners;
+  winners.current.reserve(answers.size());
+  for (const auto& [place, answer] : answers) {
+    if (!stale.empty()) stale.erase(place_of(answer->study));
+    winners.current.push_back(std::move(*answer));
   }
   winners.stale = stale.size();
-  // Compares digits as numbers, so that 9x9 comes before 11x11.
-  std::ranges::sort(winners.current, [](const Result& left, const Result& right) {
-    return ::strverscmp(place_of(left.study).c_str(), place_of(right.study).c_str()) < 0;
-  });
   return winners;
 }
 
