@@ -27,6 +27,16 @@ TEST_CASE("includes are pasted in with line marks, wherever the folder is") {
   CHECK(flatten_files("/moved/there", files) == flatten_files("/here", files));
 }
 
+TEST_CASE("a log that names no file gets the one whose line it quotes") {
+  const std::string source = flatten_files(
+      "/x", {{"main.cl", "#include \"one.h\"\n  second;\nthird;"}, {"one.h", "first;\nother;"}});
+  CHECK(with_file_names("<kernel>:2:3: error\n  second;\n<kernel>:2:1: note\nother;\n"
+                        "<kernel>:3:1: error\n<kernel>:9:1: error",
+                        source) ==
+        "main.cl:2:3: error\n  second;\none.h:2:1: note\nother;\n"
+        "main.cl:3:1: error\n<kernel>:9:1: error");
+}
+
 TEST_CASE("an include in a comment, or of a missing file, is left to the compiler") {
   const std::string text = flatten_files(
       "/x",

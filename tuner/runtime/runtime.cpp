@@ -7,6 +7,7 @@
 
 #include "tuner/device/opencl.hpp"
 #include "tuner/runtime/image.hpp"
+#include "tuner/space/source.hpp"
 #include "tuner/support/text.hpp"
 
 namespace cltune {
@@ -163,7 +164,7 @@ BuiltProgram Runtime::build(const Program& program) {
       if (cause.is_lack_of_memory()) throw;
       const auto logs = error.getBuildLog();
       const std::string log(logs.empty() ? "" : trim(logs.front().second));
-      throw BuildError(log.empty() ? cause.what() : log);
+      throw BuildError(log.empty() ? cause.what() : with_file_names(log, program.source));
     }
     return built;
   });

@@ -132,7 +132,42 @@ class Flattener {
   std::size_t pastes_ = 0;
 };
 
+/// The files that have a line of this number, each with that line's text.
+std::vector<std::pair<std::string, std::string>> lines_numbered(const std::string& source,
+                                                                std::int64_t wanted) {
+  std::vector<std::pair<std::string, std::string>> found;
+  std::string file;
+  std::int64_t number = 0;
+  for (const std::string& line : split(source, '\n')) {
+    const std::vector<std::string> mark = split(directive_argument(line, "line").value_or(""), '"');
+    if (mark.size() == 3) {
+      number = parse_integer(mark[0]).value_or(0);
+      file = mark[1];
+    } else if (number++ == wanted && !file.empty()) {
+      found.emplace_back(file, line);
+    }
+  }
+  return found;
+}
+
 }  // namespace
+
+std::string with_file_names(const std::string& log, const std::string& source) {
+  constexpr std::string_view kNameless = "<kernel>:";
+  constexpr std::size_t kMostNamed = 20;
+  std::string named = log;
+  for (std::size_t at = 0, count = 0;
+       count < kMostNamed && (at = named.find(kNameless, at)) != std::string::npos; ++at, ++count) {
+    const std::vector<std::string> lines = split(named.substr(at + kNameless.size(), 4096), '\n');
+    auto files = lines_numbered(source, parse_integer(split(lines[0], ':')[0]).value_or(-1));
+    // The log quotes the line below the message.
+    if (files.size() > 1 && lines.size() > 1) {
+      std::erase_if(files, [&](const auto& file) { return file.second != lines[1]; });
+    }
+    if (files.size() == 1) named.replace(at, kNameless.size() - 1, files[0].first);
+  }
+  return named;
+}
 
 std::optional<std::string> read_source_from_disk(const std::filesystem::path& path) {
   std::error_code ignored;

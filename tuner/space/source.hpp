@@ -22,4 +22,8 @@ using FileReader = std::function<std::optional<std::string>(const std::filesyste
 [[nodiscard]] std::string flatten_source(const std::filesystem::path& path, const FileReader& read,
                                          const std::vector<std::filesystem::path>& folders = {});
 
+/// The log of a build of flattened source, with the user's files in place of "<kernel>", which is
+/// what NVIDIA's compiler calls them all.
+[[nodiscard]] std::string with_file_names(const std::string& log, const std::string& source);
+
 }  // namespace cltune

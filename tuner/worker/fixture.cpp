@@ -10,7 +10,6 @@
 #include "tuner/space/buffer_data.hpp"
 #include "tuner/support/clock.hpp"
 #include "tuner/support/files.hpp"
-#include "tuner/worker/accuracy.hpp"
 
 namespace cltune {
 namespace {
@@ -35,6 +34,13 @@ std::string describe_position(const std::vector<std::size_t>& shape, std::size_t
     text.insert(0, fmt::format("[{}]", index % *side));
   }
   return text;
+}
+
+/// The median of the finite magnitudes other than 0, which a few huge markers do not move.
+double typical_magnitude(std::vector<double> values) {
+  std::erase_if(values, [](double value) { return value == 0 || !std::isfinite(value); });
+  for (double& value : values) value = std::abs(value);
+  return values.empty() ? 0 : median(std::move(values));
 }
 
 }  // namespace
@@ -91,11 +97,8 @@ void Fixture::run_precise_reference(const BuiltProgram& reference_program) {
   Fixture precise(runtime_, harness_,
                   {reference_.program, reference_.buffers, reference_.launches});
   precise.compute_expected_outputs(reference_program);
-  for (std::size_t i = 0; i < buffers_.size(); ++i) {
-    const FencedBuffer& theirs = precise.buffers_[i];
-    if (!theirs.expected.memory) continue;
-    buffers_[i].precise = read_elements(theirs.expected, theirs.plan.type, 0, theirs.plan.count());
-  }
+  for (std::size_t i = 0; i < buffers_.size(); ++i)
+    buffers_[i].precise = precise.buffers_[i].expected;
 }
 
 void Fixture::compute_expected_outputs(const BuiltProgram& reference_program) {
@@ -103,7 +106,7 @@ void Fixture::compute_expected_outputs(const BuiltProgram& reference_program) {
   upload_inputs();
   if (reference_.max_error == 0 && !reference_.launches.empty()) run_reference(reference_program);
   for (FencedBuffer& buffer : buffers_) {
-    if (!buffer.plan.expected || buffer.precise) continue;
+    if (!buffer.plan.expected || buffer.precise.memory) continue;
     buffer.expected = runtime_.allocate(buffer.plan.bytes());
     runtime_.write(buffer.expected, buffer.plan.expected.make().bytes);
   }
@@ -226,16 +229,15 @@ bool Fixture::is_untouched(std::size_t index) {
   return buffer.bytes >= 4;
 }
 
-std::optional<std::string> Fixture::find_inaccuracy(const FencedBuffer& buffer) {
-  const BufferPlan& plan = buffer.plan;
-  const Array got = read_elements(buffer.inner, plan.type, 0, plan.count());
-  const auto [error, place] = largest_error(got, *buffer.precise);
+std::optional<std::string> Fixture::find_inaccuracy(std::size_t index) {
+  const FencedBuffer& buffer = buffers_[index];
+  const ElementType precise_type = reference_.buffers[index].type;
+  const double error =
+      harness_.largest_error(buffer.plan, buffer.inner, precise_type, buffer.precise);
   last_error_ = std::max(last_error_.value_or(0), error);
   if (error <= reference_.max_error) return std::nullopt;
-  return fmt::format(
-      "its error of {:.3g} is over the limit of {:g}: {}{} is {:.9g}, and {:.9g} in {}", error,
-      reference_.max_error, plan.name, describe_position(plan.shape, place), got.get(place),
-      buffer.precise->get(place), name_of(buffer.precise->type));
+  return fmt::format("the error of \"{}\" against {} is {:.3g}, over the limit of {:g}",
+                     buffer.plan.name, name_of(precise_type), error, reference_.max_error);
 }
 
 std::optional<std::string> Fixture::find_fault_in(std::size_t index) {
@@ -243,7 +245,7 @@ std::optional<std::string> Fixture::find_fault_in(std::size_t index) {
   const BufferPlan& plan = buffer.plan;
   if (plan.role == BufferRole::scratch) return std::nullopt;
   runtime_.copy_from_image(buffer.inner);
-  if (buffer.precise) return find_inaccuracy(buffer);
+  if (buffer.precise.memory) return find_inaccuracy(index);
   const DeviceBuffer& right = plan.is_output() ? buffer.expected : buffer.original;
   if (right.memory) {
     const auto mismatch = harness_.compare(plan, buffer.inner, right);

@@ -51,7 +51,7 @@ class Fixture {
     /// Empty for an output that nothing says the right contents of.
     DeviceBuffer expected;
     /// What the most precise reference gave, if errors are measured.
-    std::optional<Array> precise;
+    DeviceBuffer precise;
   };
 
   void upload_inputs();
@@ -60,7 +60,7 @@ class Fixture {
   void resolve_tolerances();
   [[nodiscard]] std::optional<std::string> find_broken_guard();
   [[nodiscard]] std::optional<std::string> find_fault_in(std::size_t index);
-  [[nodiscard]] std::optional<std::string> find_inaccuracy(const FencedBuffer& buffer);
+  [[nodiscard]] std::optional<std::string> find_inaccuracy(std::size_t index);
   [[nodiscard]] bool is_untouched(std::size_t index);
   [[nodiscard]] std::string describe(std::size_t index, const Mismatch& mismatch);
   [[nodiscard]] Array read_elements(const DeviceBuffer& buffer, ElementType type, std::size_t first,

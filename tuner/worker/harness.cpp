@@ -1,6 +1,7 @@
 #include "tuner/worker/harness.hpp"
 
 #include <array>
+#include <bit>
 #include <cmath>
 #include <cstring>
 
@@ -30,6 +31,22 @@ std::size_t harness_group(const Target& target) {
   return size;
 }
 
+bool needs_double(ElementType got, ElementType precise) {
+  return got == ElementType::fp64 || precise == ElementType::fp64;
+}
+
+/// A launch of a kernel that takes two buffers, the verdict, the count and each work-item's share.
+Launch comparing_launch(const char* kernel, const Target& target, std::size_t count) {
+  const std::size_t run = target.type == "cpu" ? 1024 : 1;
+  const std::size_t group = harness_group(target);
+  return {kernel,
+          {(count + run * group - 1) / (run * group) * group},
+          {group},
+          {Argument::of_buffer(0), Argument::of_buffer(1), Argument::of_buffer(2),
+           Argument::of_integer(ElementType::u32, static_cast<std::int64_t>(count)),
+           Argument::of_integer(ElementType::u32, static_cast<std::int64_t>(run))}};
+}
+
 }  // namespace
 
 Harness::Harness(Runtime& runtime)
@@ -49,22 +66,43 @@ std::optional<Mismatch> Harness::compare(const BufferPlan& buffer, const DeviceB
   const std::size_t count = buffer.count();
   if (count == 0) return std::nullopt;
   if (programs_.empty()) return compare_on_host(buffer, got, expected);
-  const std::size_t run = runtime_.target().type == "cpu" ? 1024 : 1;
-  const std::size_t group = harness_group(runtime_.target());
-  const Launch launch{"compare",
-                      {(count + run * group - 1) / (run * group) * group},
-                      {group},
-                      {Argument::of_buffer(0), Argument::of_buffer(1), Argument::of_buffer(2),
-                       Argument::of_integer(ElementType::u32, static_cast<std::int64_t>(count)),
-                       Argument::of_integer(ElementType::u32, static_cast<std::int64_t>(run)),
-                       Argument::of_real(ElementType::fp32, buffer.absolute_tolerance),
-                       Argument::of_real(ElementType::fp32, buffer.relative_tolerance)}};
+  Launch launch = comparing_launch("compare", runtime_.target(), count);
+  launch.arguments.push_back(Argument::of_real(ElementType::fp32, buffer.absolute_tolerance));
+  launch.arguments.push_back(Argument::of_real(ElementType::fp32, buffer.relative_tolerance));
   Verdict verdict{0, static_cast<std::uint32_t>(count)};
   runtime_.write(verdict_, std::as_bytes(std::span(verdict)));
   runtime_.enqueue(programs_.at(buffer.type), {launch}, {got, expected, verdict_});
   runtime_.read(verdict_, 0, std::as_writable_bytes(std::span(verdict)));
   if (verdict[0] == 0) return std::nullopt;
   return Mismatch{verdict[0], verdict[1]};
+}
+
+void Harness::prepare_errors(ElementType got, ElementType precise) {
+  if (error_programs_.contains({got, precise})) return;
+  const std::string macros = fmt::format(
+      "#define GOT {}\n#define PRECISE {}\n#define GOT_HALF {:d}\n#define PRECISE_HALF {:d}\n"
+      "#define DOUBLE {:d}\n",
+      opencl_name_of(got), opencl_name_of(precise), got == ElementType::fp16,
+      precise == ElementType::fp16, needs_double(got, precise));
+  error_programs_[{got, precise}] =
+      runtime_.build({macros, std::string(embedded_files().at("kernels/internal/accuracy.cl"))});
+}
+
+double Harness::largest_error(const BufferPlan& buffer, const DeviceBuffer& got,
+                              ElementType precise_type, const DeviceBuffer& precise) {
+  if (buffer.count() == 0) return 0;
+  Verdict largest{};
+  runtime_.write(verdict_, std::as_bytes(std::span(largest)));
+  runtime_.enqueue(error_programs_.at({buffer.type, precise_type}),
+                   {comparing_launch("measure", runtime_.target(), buffer.count())},
+                   {got, precise, verdict_});
+  runtime_.read(verdict_, 0, std::as_writable_bytes(std::span(largest)));
+  const auto value_of = [&](std::uint32_t bits) {
+    return needs_double(buffer.type, precise_type)
+               ? std::bit_cast<double>(std::uint64_t{bits} << 32)
+               : std::bit_cast<float>(bits);
+  };
+  return largest[0] == 0 ? 0 : value_of(largest[0]) / value_of(largest[1]);
 }
 
 std::optional<Mismatch> Harness::compare_on_host(const BufferPlan& buffer, const DeviceBuffer& got,

@@ -26,6 +26,13 @@ class Harness {
   [[nodiscard]] std::optional<Mismatch> compare(const BufferPlan& buffer, const DeviceBuffer& got,
                                                 const DeviceBuffer& expected);
 
+  /// Builds what largest_error() needs for these two types.
+  void prepare_errors(ElementType got, ElementType precise);
+  /// The largest difference, as a share of the largest finite precise magnitude. It is infinite
+  /// where only one of two elements is finite.
+  [[nodiscard]] double largest_error(const BufferPlan& buffer, const DeviceBuffer& got,
+                                     ElementType precise_type, const DeviceBuffer& precise);
+
   /// Enqueues a stream of memory traffic that leaves none of the candidate's data in any cache.
   std::optional<Execution> evict_caches();
 
@@ -36,6 +43,7 @@ class Harness {
 
   Runtime& runtime_;
   std::map<ElementType, BuiltProgram> programs_;
+  std::map<std::pair<ElementType, ElementType>, BuiltProgram> error_programs_;
   DeviceBuffer verdict_;
   DeviceBuffer eviction_;
 };

@@ -62,6 +62,10 @@ void TestRig::load(const std::vector<Plan>& references, const std::string& expec
         if (buffer.role != BufferRole::scratch) harness_.prepare(buffer.type, on_host_);
       }
     }
+    for (std::size_t i = 0; i < reference.narrow_buffers.size(); ++i) {
+      const BufferPlan& narrow = reference.narrow_buffers[i];
+      if (narrow.is_output()) harness_.prepare_errors(narrow.type, reference.buffers[i].type);
+    }
     reference_programs_.emplace_back(
         reference.program, reference.launches.empty() ? nullptr : build(reference.program));
   }
