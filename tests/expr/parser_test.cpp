@@ -14,6 +14,19 @@ TEST_CASE("literals") {
                 {"device.type", "gpu"}});
 }
 
+TEST_CASE("a zero byte does not cut the message short") {
+  check_failures({{std::string("X\0", 2), "unexpected character"}});
+}
+
+TEST_CASE("Python's tuples, generators and math functions") {
+  check_values({{"X in (4, 8)", "true"},
+                {"(1,) + (2, 3,)", "[1, 2, 3]"},
+                {"sum(i * i for i in range(4) if i != 2)", "10"},
+                {"all(X % i == 0 for i in (1, 2, 3))", "false"},
+                {"any([0, Y, X])", "true"},
+                {"math.ceil(pow(X, 2) / 3)", "22"}});
+}
+
 TEST_CASE("precedence is Python's") {
   check_values({{"1 + 2 * 3", "7"},
                 {"9 - 4 - 3", "2"},

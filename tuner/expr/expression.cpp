@@ -1,5 +1,6 @@
 #include "tuner/expr/expression.hpp"
 
+#include <algorithm>
 #include <set>
 #include <utility>
 
@@ -37,8 +38,10 @@ std::string literal_of(const Value& value) {
 [[noreturn]] void fail_in(const std::string& text, const std::string& where,
                           std::string_view cause) {
   constexpr std::size_t kQuotedBytes = 300;
-  throw InputError("{}{}in \"{}{}\": {}", where, where.empty() ? "" : ": ",
-                   text.substr(0, kQuotedBytes), text.size() > kQuotedBytes ? "..." : "", cause);
+  std::string quoted = text.substr(0, kQuotedBytes);
+  std::ranges::replace(quoted, '\0', '?');  // It would end the message.
+  throw InputError("{}{}in \"{}{}\": {}", where, where.empty() ? "" : ": ", quoted,
+                   text.size() > kQuotedBytes ? "..." : "", cause);
 }
 
 }  // namespace

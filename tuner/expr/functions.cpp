@@ -46,6 +46,9 @@ constexpr auto kSignatures = std::to_array<Signature>({
     {"powers_of_two", Builtin::powers_of_two, 2, 2},
     {"is_power_of_two", Builtin::is_power_of_two},
     {"sizeof", Builtin::size_of},
+    {"pow", Builtin::pow, 2, 2},
+    {"any", Builtin::any},
+    {"all", Builtin::all},
 });
 
 Operand extreme(Operation beats, std::span<const Operand> arguments, Workspace& workspace) {
@@ -119,6 +122,8 @@ std::int64_t element_bytes(const std::string& name) {
 }  // namespace
 
 Builtin find_builtin(std::string_view name, std::size_t argument_count) {
+  constexpr std::string_view kPythonModule = "math.";
+  if (name.starts_with(kPythonModule)) name.remove_prefix(kPythonModule.size());
   const auto found = std::ranges::find(kSignatures, name, &Signature::name);
   if (found == kSignatures.end()) {
     std::vector<std::string> names;
@@ -179,6 +184,14 @@ Operand call_builtin(Builtin function, std::span<const Operand> arguments, Works
     case Builtin::is_power_of_two:
       return Operand(first.as_integer() > 0 &&
                      std::has_single_bit(static_cast<std::uint64_t>(first.as_integer())));
+    case Builtin::pow:
+      return apply_binary(Operation::power, first, arguments[1], workspace);
+    case Builtin::any:
+      workspace.spend(first.as_list().size());
+      return Operand(std::ranges::any_of(first.as_list(), &Value::as_bool));
+    case Builtin::all:
+      workspace.spend(first.as_list().size());
+      return Operand(std::ranges::all_of(first.as_list(), &Value::as_bool));
     case Builtin::size_of:
       break;
   }

@@ -12,5 +12,7 @@ inline constexpr std::size_t kMaxStringBytes = 16'384;
 inline constexpr std::size_t kMaxListItems = 100'000;
 inline constexpr std::size_t kMaxListDepth = 16;
 inline constexpr std::size_t kMaxSteps = 5'000'000;
+/// An evaluation's steps beyond these count as costly.
+inline constexpr std::size_t kCheapSteps = 1'000;
 
 }  // namespace cltune::expr

@@ -185,11 +185,7 @@ class Parser {
 
   Subtree primary() {
     if (accept("[")) return list();
-    if (accept("(")) {
-      Subtree tree = expression();
-      expect(")");
-      return tree;
-    }
+    if (accept("(")) return parenthesised();
     const Token& token = peek();
     if (token.kind != Token::Kind::literal && token.kind != Token::Kind::name) {
       fail_expected("a value");
@@ -198,6 +194,24 @@ class Parser {
     if (token.kind == Token::Kind::literal) return {{.value = token.value}};
     if (accept("(")) return call(token);
     return {{.operation = Operation::slot, .slot = token.column, .value = std::string(token.text)}};
+  }
+
+  /// An expression, or one of Python's generators, which is taken as a list.
+  Subtree expression_or_generator() {
+    Subtree item = expression();
+    if (peek().text != "for") return item;
+    return combine(Operation::comprehension, clauses(std::move(item)));
+  }
+
+  /// A group, or one of Python's tuples, which is taken as a list.
+  Subtree parenthesised() {
+    Subtree tree = expression_or_generator();
+    if (peek().text == ",") {
+      tree = combine(Operation::list, std::move(tree));
+      while (accept(",") && peek().text != ")") attach(tree, expression());
+    }
+    expect(")");
+    return tree;
   }
 
   Subtree list() {
@@ -238,7 +252,7 @@ class Parser {
   Subtree call(const Token& name) {
     std::vector<Subtree> arguments;
     while (!accept(")")) {
-      arguments.push_back(expression());
+      arguments.push_back(expression_or_generator());
       if (peek().text != ")" && !accept(",")) fail_expected("a comma or \")\"");
     }
     Subtree tree = combine(Operation::call);

@@ -78,6 +78,9 @@ enum class Builtin : std::uint8_t {
   powers_of_two,
   is_power_of_two,
   size_of,
+  pow,
+  any,
+  all,
 };
 
 struct ExpressionNode {

@@ -8,6 +8,8 @@
 namespace cltune::expr {
 namespace {
 
+thread_local std::size_t costly_steps = 0;
+
 std::size_t nested_size(Operand operand, std::size_t depth) {
   if (operand.is_number()) return 0;
   if (operand.is(Value::Kind::string)) return operand.as_string().size();
@@ -30,8 +32,15 @@ void check_list_size(std::size_t items) {
   }
 }
 
+std::size_t costly_steps_so_far() {
+  return costly_steps;
+}
+
 void Workspace::spend(std::size_t steps) {
   steps_ += steps;
+  if (steps_ <= steps_reckoned_) return;
+  costly_steps += steps_ - steps_reckoned_;
+  steps_reckoned_ = steps_;
   if (steps_ > kMaxSteps) {
     throw InputError("evaluation takes more than the limit of {} steps", kMaxSteps);
   }

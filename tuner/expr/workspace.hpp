@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "tuner/expr/limits.hpp"
 #include "tuner/expr/operand.hpp"
 
 namespace cltune::expr {
@@ -23,10 +24,14 @@ class Workspace {
 
  private:
   std::size_t steps_ = 0;
+  std::size_t steps_reckoned_ = kCheapSteps;
   std::forward_list<Value> kept_;
 };
 
 /// Throws if a list may not be this long.
 void check_list_size(std::size_t items);
+
+/// The costly steps of all this thread's evaluations, by which a loop over many can be bounded.
+[[nodiscard]] std::size_t costly_steps_so_far();
 
 }  // namespace cltune::expr

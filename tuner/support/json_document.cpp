@@ -255,6 +255,34 @@ JsonNode JsonNode::parse(std::string_view text, const std::string& file_name) {
   return JsonNodeBuilder(text, file_name).build();
 }
 
+JsonNode JsonNode::string_at(const JsonNode& place, std::string text) {
+  JsonNode node = object_at(place);
+  node.kind_ = Kind::string;
+  node.string_ = std::move(text);
+  return node;
+}
+
+JsonNode JsonNode::array_at(const JsonNode& place, std::vector<JsonNode> items) {
+  JsonNode node = object_at(place);
+  node.kind_ = Kind::array;
+  node.children_ = std::move(items);
+  return node;
+}
+
+JsonNode JsonNode::object_at(const JsonNode& place) {
+  JsonNode node;
+  node.kind_ = Kind::object;
+  node.where_ = place.where_;
+  return node;
+}
+
+JsonNode& JsonNode::add(std::string key, JsonNode value) {
+  if (!is(Kind::object)) fail_json_kind(*this, "an object");
+  value.key_ = std::move(key);
+  children_.push_back(std::move(value));
+  return *this;
+}
+
 bool JsonNode::as_bool() const {
   if (!is(Kind::boolean)) fail_json_kind(*this, "true or false");
   return integer_ != 0;

@@ -20,6 +20,13 @@ class JsonNode {
   /// Takes comments and trailing commas; refuses repeated keys and nesting deeper than 64.
   [[nodiscard]] static JsonNode parse(std::string_view text, const std::string& file_name);
 
+  // For translating one format into another: values whose errors name `place`.
+  [[nodiscard]] static JsonNode string_at(const JsonNode& place, std::string text);
+  [[nodiscard]] static JsonNode array_at(const JsonNode& place, std::vector<JsonNode> items = {});
+  [[nodiscard]] static JsonNode object_at(const JsonNode& place);
+  /// Adds a member to an object, and returns that object.
+  JsonNode& add(std::string key, JsonNode value);
+
   [[nodiscard]] Kind kind() const { return kind_; }
   [[nodiscard]] bool is(Kind kind) const { return kind_ == kind; }
 
