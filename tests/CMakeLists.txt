@@ -53,10 +53,19 @@ cltune_benchmark(fpga_model cltune_estimate)
 cltune_benchmark(fpga_correction cltune_estimate)
 cltune_benchmark(proposal cltune_search)
 
-add_library(card_shim MODULE fpga_sweep/card_shim.cpp)
-cltune_configure(card_shim)
-target_link_libraries(card_shim PRIVATE OpenCL::Headers ${CMAKE_DL_LIBS})
-set_target_properties(card_shim PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_subdirectory(fuzz)
+
+# cltune_shim(SOURCE): a library that tests preload to make a runtime behave as other drivers do.
+function(cltune_shim source)
+  get_filename_component(name ${source} NAME_WE)
+  add_library(${name} MODULE ${source})
+  cltune_configure(${name})
+  target_link_libraries(${name} PRIVATE OpenCL::Headers ${CMAKE_DL_LIBS})
+  set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endfunction()
+
+cltune_shim(fpga_sweep/card_shim.cpp)
+cltune_shim(helpers/clock_shim.cpp)
 
 # The commands and the kernels are tested from outside, against NumPy and OpenCV.
 foreach(folder cli fpga_sweep kernels)
