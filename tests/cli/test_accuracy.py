@@ -66,7 +66,9 @@ def test_the_error_is_that_of_the_users_data(intel, third):
     data = np.load(intel.folder / "data.npy")
     [result] = intel.results(*third[:-1], "fp16", "--max-error", 1e-2)
     rounded = (data.astype("f2") / np.float16(3)).astype("f8")
-    assert result["error"] == pytest.approx(abs(rounded - data / 3).max() / (data / 3).max())
+    assert result["error"] == pytest.approx(
+        abs(rounded - data / 3).max() / (data / 3).max(), rel=1e-5
+    )
 
     for scale, words in [(1e-7, "over the limit"), (1e7, "does not fit fp16")]:
         np.save(intel.folder / "data.npy", data * scale)

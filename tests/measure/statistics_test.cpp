@@ -36,4 +36,16 @@ TEST_CASE("a slow spell that covers more of one series does not decide") {
   CHECK(fastest_series({{11, 11, 11, 33, 33}, {10, 10, 30, 30, 30}}) == 1);
 }
 
+TEST_CASE("a winner is clear once noise cannot hide a faster rival") {
+  const auto series = [](std::size_t rounds, double rival, double disturbed) {
+    std::vector<std::vector<double>> times{std::vector(rounds, 1.0), std::vector(rounds, rival)};
+    for (std::size_t round = 0; round < rounds; round += 3) times[0][round] = disturbed;
+    return times;
+  };
+  CHECK(has_clear_winner(series(21, 1.1, 1)));
+  CHECK(has_clear_winner(series(21, 1.001, 1.01)));
+  CHECK_FALSE(has_clear_winner(series(21, 1.1, 2)));
+  CHECK(has_clear_winner(series(201, 1.1, 2)));
+}
+
 }  // namespace cltune

@@ -20,7 +20,7 @@ std::optional<double> ratio(std::optional<double> above, std::optional<double> b
 }
 
 std::optional<double> billions_a_second(std::optional<double> amount, const Result& result) {
-  return ratio(amount, result.time_ms, 1e-6);
+  return result.study.is_foreign() ? std::nullopt : ratio(amount, result.time_ms, 1e-6);
 }
 
 std::optional<double> error_of(const Result& result) {
@@ -82,7 +82,7 @@ Json result_json(const Result& result) {
       {"counts", counts_json(result.counts)},
       {"pruned_by", result.counts.pruned_by_reason},
       {"baseline_config", config_json(result.baseline)},
-      {"arithmetic", name_of(study.work.arithmetic)},
+      {"arithmetic", study.is_foreign() ? Json() : Json(name_of(study.work.arithmetic))},
       {"transfer_ms", json_or_null(result.transfer_ms)},
       {"gb_per_s", json_or_null(billions_a_second(study.work.bytes, result))},
       {"gflop_per_s", json_or_null(billions_a_second(study.work.flops, result))},
@@ -260,7 +260,8 @@ void print_results(const std::vector<Result>& results, bool as_json,
   std::set<std::string> unverified;
   for (const Result& result : results) {
     const Study& study = result.study;
-    if (study.verified_by == Verification::none && unverified.insert(study.problem).second) {
+    if (study.verified_by == Verification::none && !study.is_foreign() &&
+        unverified.insert(study.problem).second) {
       print_unverified(study.problem);
     }
   }

@@ -31,9 +31,9 @@ void LocalEvaluator::cancel() {
   submitted_.clear();
 }
 
-JobResult LocalEvaluator::confirm(const std::vector<Config>& configs, double allowance_s,
+JobResult LocalEvaluator::confirm(const std::vector<Config>& configs, Allowance allowance,
                                   const std::function<void()>& while_waiting) {
-  Job job{.kind = Job::Kind::confirm, .allowance_s = allowance_s};
+  Job job{.kind = Job::Kind::confirm, .allowance = allowance};
   for (const Config& config : configs) job.candidates.push_back(planner_.candidate(config));
   pool_.submit(std::move(job));
   while (true) {

@@ -21,7 +21,7 @@ class LocalEvaluator : public Evaluator {
   void cancel() override;
 
   /// Verifies the configs again and times them in turns, with nothing else pending.
-  [[nodiscard]] JobResult confirm(const std::vector<Config>& configs, double allowance_s,
+  [[nodiscard]] JobResult confirm(const std::vector<Config>& configs, Allowance allowance,
                                   const std::function<void()>& while_waiting);
 
  private:

@@ -27,6 +27,8 @@ struct WorkerPool::Slot {
   std::unique_ptr<WorkerProcess> worker;
   bool has_references = false;
   bool is_stopped = false;
+  /// Until then it may not have arranged to die with us, and stopped it never would.
+  bool has_spoken = false;
 
   Job job;
   int faults = 0;
@@ -110,12 +112,13 @@ void WorkerPool::start_jobs() {
     Json message{{"job", slot.job.kind},
                  {"path", slot.job.path},
                  {"candidates", slot.job.candidates},
-                 {"allowance_s", slot.job.allowance_s}};
+                 {"usual_s", slot.job.allowance.usual_s},
+                 {"longest_s", slot.job.allowance.longest_s}};
     if (!slot.worker || slot.worker->process().poll()) {
       // A simulator's findings are the reason to use it.
       slot.worker = std::make_unique<WorkerProcess>(device_.target.runtime == "oclgrind",
                                                     device_.environment);
-      slot.has_references = false;
+      slot.has_references = slot.has_spoken = false;
       message["device"] = device_;
     }
     if (!std::exchange(slot.has_references, true)) {
@@ -159,6 +162,7 @@ void WorkerPool::finish(Slot& slot, JobResult result, bool worker_is_fit) {
 }
 
 void WorkerPool::handle_message(Slot& slot, const Json& message) {
+  slot.has_spoken = true;
   if (message.contains("result")) {
     const Json& result = message.at("result");
     finish(slot, {.outcome = result.at("outcome"), .samples_ms = result.at("samples_ms")},
@@ -238,7 +242,7 @@ void WorkerPool::arbitrate() {
       (holder_ != nullptr && device_.runs_on_host()) || host_lock_.is_held_elsewhere();
   for (auto& slot : slots_) {
     if (slot->phase == Slot::Phase::idle) continue;
-    slot->set_stopped(host_is_timing && slot.get() != holder_);
+    slot->set_stopped(host_is_timing && slot.get() != holder_ && slot->has_spoken);
   }
   if (starts) {
     holder_->phase =

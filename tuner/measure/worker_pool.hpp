@@ -25,6 +25,13 @@ struct Timeouts {
   double build_s = 120;
 };
 
+/// How long a confirmation may go on once it has enough rounds.
+struct Allowance {
+  double usual_s = 0;
+  /// While noise leaves the winner in doubt.
+  double longest_s = 0;
+};
+
 /// Work for one worker. Each candidate has one plan for each of the pool's references.
 struct Job {
   enum class Kind : std::uint8_t {
@@ -43,8 +50,7 @@ struct Job {
   std::size_t id = 0;
   Kind kind = Kind::trial;
   std::vector<std::vector<Plan>> candidates;
-  /// How long a confirmation may go on once it has enough rounds.
-  double allowance_s = 0;
+  Allowance allowance;
   std::string path;
 };
 

@@ -12,6 +12,8 @@ namespace {
 constexpr std::size_t kMostLeaders = 4;
 /// A config that was this much slower than the fastest was not merely unlucky.
 constexpr double kLeaderRatio = 1.5;
+/// Unless other programs took most of the machine, which one more entrant guards against.
+constexpr double kRunnerUpRatio = 5;
 
 bool works(const Notebook& notebook, const std::optional<Config>& config) {
   const Trial* trial = config ? notebook.find(*config) : nullptr;
@@ -26,9 +28,15 @@ std::vector<Config> leaders_of(const Contest& contest, const Notebook& notebook)
   const std::multimap<double, Config> ranking = notebook.ranking(contest.eligible);
   std::vector<Config> leaders;
   for (const auto& [time_ms, config] : ranking) {
-    if (leaders.size() == kMostLeaders || time_ms > kLeaderRatio * ranking.begin()->first) break;
+    const double reach = leaders.size() < 2 ? kRunnerUpRatio : kLeaderRatio;
+    if (leaders.size() == kMostLeaders || time_ms > reach * ranking.begin()->first) break;
     leaders.push_back(config);
   }
+  // Noise only adds time, so one fast run may be the truth about a config with a slow median.
+  const auto fastest_run = std::ranges::min_element(ranking, {}, [&](const auto& entry) {
+    return notebook.find(entry.second)->outcome.find("run", "fastest_ms").value_or(entry.first);
+  });
+  if (fastest_run != ranking.end()) add_once(leaders, fastest_run->second);
   for (const std::optional<Config>& other : {contest.holder, contest.baseline}) {
     if (works(notebook, other) && contest.eligible.contains(*other)) add_once(leaders, *other);
   }
@@ -57,8 +65,9 @@ bool Contest::decide(LocalEvaluator& evaluator, Notebook& notebook, Store& store
       return false;
     }
 
-    JobResult timed = evaluator.confirm(entrants, pacer.confirmation_allowance_s(),
-                                        [&] { pacer.tick("confirming"); });
+    JobResult timed = evaluator.confirm(
+        entrants, {pacer.confirmation_allowance_s(), pacer.longest_confirmation_s()},
+        [&] { pacer.tick("confirming"); });
     if (timed.outcome.status == Status::machine_fault) throw DeviceFailure(timed.outcome.message);
     if (timed.outcome.status != Status::ok) {
       notebook.record(entrants[timed.culprit], std::move(timed.outcome));

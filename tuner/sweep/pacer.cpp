@@ -81,6 +81,11 @@ double Pacer::confirmation_allowance_s() const {
   return std::min(kUsualSeconds, 0.1 * case_share_s_.value_or(10 * kUsualSeconds));
 }
 
+double Pacer::longest_confirmation_s() const {
+  constexpr double kLongestSeconds = 5;
+  return std::min(kLongestSeconds, 0.1 * case_share_s_.value_or(10 * kLongestSeconds));
+}
+
 bool Pacer::is_search_time_up() const {
   // A confirmation also builds and verifies, which takes about as long again as its timing.
   return case_share_s_ &&

@@ -31,6 +31,8 @@ class Pacer {
   /// Whether the case has used the part of its time that is for searching.
   [[nodiscard]] bool is_search_time_up() const;
   [[nodiscard]] double confirmation_allowance_s() const;
+  /// The same while noise leaves the winner in doubt.
+  [[nodiscard]] double longest_confirmation_s() const;
 
  private:
   [[nodiscard]] double elapsed_s() const;

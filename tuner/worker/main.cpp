@@ -3,6 +3,7 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 
@@ -76,6 +77,7 @@ class Worker {
   Outcome run(const Json& job, std::vector<std::vector<double>>& samples_ms) {
     link_.work_on(std::nullopt);
     if (job.contains("device")) {
+      link_.report_building();
       const Device device = job.at("device");
       load_only_driver(device.library);
       rig_ = std::make_unique<TestRig>(device, link_);
@@ -87,7 +89,7 @@ class Worker {
       case Job::Kind::trial:
         return rig_->trial(candidates.front());
       case Job::Kind::confirm:
-        return rig_->confirm(candidates, job.at("allowance_s"), samples_ms);
+        return rig_->confirm(candidates, {job.at("usual_s"), job.at("longest_s")}, samples_ms);
       case Job::Kind::prebuilt:
         return rig_->prebuilt_trial(candidates.front(), job.at("path"));
       case Job::Kind::check:
@@ -136,6 +138,10 @@ int main(int argc, char** argv) try {
   // Candidates crash as a matter of course.
   const rlimit no_core_files{0, 0};
   ::setrlimit(RLIMIT_CORE, &no_core_files);
+  // A compiler frees all its memory after each build, and would fault it in again for the next.
+  ::mallopt(M_TRIM_THRESHOLD, 256 << 20);
+  ::mallopt(M_MMAP_THRESHOLD, 8 << 20);
+  ::mallopt(M_TOP_PAD, 16 << 20);
   ::fcntl(cltune::kWorkerDescriptor, F_SETFD, FD_CLOEXEC);
   cltune::Worker().serve();
 } catch (const std::exception& error) {

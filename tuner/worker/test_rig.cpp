@@ -14,7 +14,8 @@ namespace {
 constexpr std::size_t kMostKeptPrograms = 24;
 constexpr double kContenderRatio = 1.3;
 constexpr std::size_t kLeastRounds = 7;
-constexpr std::size_t kMostRounds = 41;
+constexpr std::size_t kUsualRounds = 41;
+constexpr std::size_t kMostRounds = 401;
 
 std::string expected_prefix(const std::string& folder, std::size_t fixture) {
   return fmt::format("{}/{}-", folder, fixture);
@@ -160,7 +161,7 @@ Outcome TestRig::prebuilt_trial(const Candidate& candidate, const std::string& b
   // Taking turns with other designs would program the chip for each run, so all runs are here.
   const auto start = std::chrono::steady_clock::now();
   std::vector<double> samples_ms;
-  while (samples_ms.size() < (seconds_since(start) < 1 ? kMostRounds : kLeastRounds)) {
+  while (samples_ms.size() < (seconds_since(start) < 1 ? kUsualRounds : kLeastRounds)) {
     samples_ms.push_back(time_ms(program, candidate.front()));
   }
   const Interval interval = median_interval(samples_ms);
@@ -207,7 +208,7 @@ Outcome TestRig::trial(const Candidate& candidate) {
   return outcome;
 }
 
-Outcome TestRig::confirm(const std::vector<Candidate>& candidates, double allowance_s,
+Outcome TestRig::confirm(const std::vector<Candidate>& candidates, Allowance allowance,
                          std::vector<std::vector<double>>& samples_ms) {
   const std::size_t count = candidates.size();
   std::vector<BuiltProgram> programs;
@@ -225,9 +226,13 @@ Outcome TestRig::confirm(const std::vector<Candidate>& candidates, double allowa
   samples_ms.assign(count, {});
   const auto start = std::chrono::steady_clock::now();
   const std::size_t least_rounds = runtime_.target().emulated ? 1 : kLeastRounds;
-  for (std::size_t round = 0;
-       round < least_rounds || (round < kMostRounds && seconds_since(start) < allowance_s);
-       ++round) {
+  const auto wants_round = [&](std::size_t round) {
+    const double spent_s = seconds_since(start);
+    if (round < least_rounds || (round < kUsualRounds && spent_s < allowance.usual_s)) return true;
+    return round < kMostRounds && spent_s < allowance.longest_s && !runtime_.target().emulated &&
+           !has_clear_winner(samples_ms);
+  };
+  for (std::size_t round = 0; wants_round(round); ++round) {
     for (std::size_t turn = 0; turn < count; ++turn) {
       // Each round starts one further on, so that no candidate always has the same place.
       const std::size_t i = (round + turn) % count;

@@ -3,7 +3,7 @@
 #include <deque>
 #include <vector>
 
-#include "tuner/space/trial.hpp"
+#include "tuner/measure/worker_pool.hpp"
 #include "tuner/worker/fixture.hpp"
 #include "tuner/worker/stopwatch.hpp"
 #include "tuner/worker/tuner_link.hpp"
@@ -35,7 +35,7 @@ class TestRig {
   [[nodiscard]] Outcome trial(const Candidate& candidate);
 
   /// Fills `samples_ms` with each candidate's time in each round.
-  [[nodiscard]] Outcome confirm(const std::vector<Candidate>& candidates, double allowance_s,
+  [[nodiscard]] Outcome confirm(const std::vector<Candidate>& candidates, Allowance allowance,
                                 std::vector<std::vector<double>>& samples_ms);
 
   /// Whether the context still works after a failure.
