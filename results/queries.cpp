@@ -37,6 +37,16 @@ std::optional<double> Store::fact(const Target& target, const std::string& name)
   return row.next() ? row.optional_real(0) : std::nullopt;
 }
 
+std::map<std::string, double> Store::facts(const Target& target) const {
+  Rows rows = database_.query(
+      "SELECT target_facts.name, value FROM target_facts JOIN targets ON targets.id = target_id "
+      "WHERE key = ?",
+      {target.key()});
+  std::map<std::string, double> facts;
+  while (rows.next()) facts[rows.text(0)] = rows.real(1);
+  return facts;
+}
+
 std::int64_t Store::last_trial_id() const {
   return database_.integer("SELECT max(id) FROM trials").value_or(0);
 }

@@ -12,7 +12,7 @@ CLTUNE_JSON_FIELDS(FpgaSummary, fpga_summary, level, figures, low, high, shares,
 
 std::string describe_import(const Study& study) {
   if (study.imported_from.empty()) return {};
-  return "imported from " + study.imported_from +
+  return (study.is_shipped() ? "shipped with cltune" : "imported from " + study.imported_from) +
          (study.is_foreign()            ? " (another tuner's times)"
           : study.target.driver.empty() ? ""
                                         : " (driver " + study.target.driver + ")");

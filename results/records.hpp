@@ -35,6 +35,9 @@ struct Study {
   /// Whether another tuner made it. Its `work` is then unknown, and no sweep has its key.
   [[nodiscard]] bool is_foreign() const { return key.ends_with(kForeignMark); }
   static constexpr std::string_view kForeignMark = "-foreign";
+  /// Whether it came with cltune, and so is none of the user's measurements.
+  [[nodiscard]] bool is_shipped() const { return imported_from == kShipped; }
+  static constexpr std::string_view kShipped = "shipped";
 };
 
 /// "imported from a.db (driver 550.54)"; empty if it was swept here.

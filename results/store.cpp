@@ -3,6 +3,7 @@
 #include "results/merge.hpp"
 #include "results/rows.hpp"
 #include "results/schema.hpp"
+#include "results/text_store.hpp"
 #include "tuner/support/error.hpp"
 #include "tuner/support/files.hpp"
 #include "tuner/support/hash.hpp"
@@ -62,19 +63,59 @@ std::filesystem::path default_store_path() {
 }
 
 Store::Store(const std::filesystem::path& path, Access access)
-    : path_(path), database_(open_database(path, access)) {
-  migrate(database_, access);
+    : Store(path, access, read_text_store(path, access)) {}
+
+Store::Store(const std::filesystem::path& path, Access access,
+             const std::optional<std::vector<ResultsFile>>& files)
+    : path_(path),
+      database_(files ? Database({}, Access::write) : open_database(path, access)),
+      is_text_(files.has_value()) {
+  migrate(database_, files ? Access::write : access);
+  if (!files) return;
+  for (const ResultsFile& file : *files) insert_file(file);
+}
+
+Store::Store(std::filesystem::path path, const ResultsFile& file)
+    : path_(std::move(path)), database_({}, Access::write), is_text_(true) {
+  migrate(database_, Access::write);
+  insert_file(file);
 }
 
 Store::Store(std::filesystem::path path, const StudyRecord& record)
     : path_(std::move(path)), database_({}, Access::write) {
   migrate(database_, Access::write);
   Transaction transaction(database_);
-  Problem outline;
-  outline.name = record.study.problem;
-  outline.supplied = record.supplied;
+  insert_record(record, {.name = record.study.problem});
+  transaction.commit();
+}
+
+void Store::insert_file(const ResultsFile& file) {
+  Transaction transaction(database_);
+  for (const StudyRecord& record : file.records) {
+    const Study& study = record.study;
+    insert_record(record, file.problem);
+    const std::vector<SqlValue> label{study.is_shipped() ? study.imported_from : path_.string(),
+                                      study.key};
+    database_.execute("UPDATE studies SET imported_from = ? WHERE key = ?", label);
+    database_.execute(
+        "UPDATE results SET imported_from = ? WHERE study_id = (SELECT id FROM studies WHERE key = "
+        "?)",
+        label);
+    const auto facts = file.facts.find(study.target.key());
+    if (facts == file.facts.end()) continue;
+    // Having no date, they never replace what a database knows.
+    for (const auto& [name, value] : facts->second) {
+      database_.execute("INSERT OR REPLACE INTO target_facts VALUES (?, ?, ?, '')",
+                        {remember(study.target), name, value});
+    }
+  }
+  transaction.commit();
+}
+
+void Store::insert_record(const StudyRecord& record, Problem problem) {
+  problem.supplied = record.supplied;
   Study study = record.study;
-  study.problem_id = remember(outline);
+  study.problem_id = remember(problem);
   study.id = save(study);
   std::map<std::int64_t, std::int64_t> ids;
   for (const Trial& trial : record.trials)
@@ -85,7 +126,6 @@ Store::Store(std::filesystem::path path, const StudyRecord& record)
     if (result->baseline) result->baseline->id = ids.at(result->baseline->id);
     insert_result(*result, true, result->created_at);
   }
-  transaction.commit();
 }
 
 std::int64_t Store::remember(const Target& target) {

@@ -10,6 +10,8 @@
 
 namespace cltune {
 
+struct ResultsFile;
+
 /// `$CLTUNE_DB`, else results.db in the user's data folder.
 [[nodiscard]] std::filesystem::path default_store_path();
 
@@ -31,11 +33,16 @@ class Store {
   using Access = Database::Access;
 
   /// A writer creates the file and its folder; to a reader a missing file is an empty store.
+  /// A reader may also name a results file, or "shipped"; what those hold counts as imported.
   Store(const std::filesystem::path& path, Access access);
   /// A private store that holds one study, to be merged. `path` only names it.
   Store(std::filesystem::path path, const StudyRecord& record);
+  /// The same for a results file.
+  Store(std::filesystem::path path, const ResultsFile& file);
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  /// Whether it was read from results files, which bring their own version of the problem.
+  [[nodiscard]] bool is_text() const { return is_text_; }
 
   /// Finds or creates the study, and keeps the problem with its sources.
   [[nodiscard]] Study open_study(const std::string& key, const Space& space);
@@ -53,6 +60,7 @@ class Store {
   [[nodiscard]] Snapshot snapshot() const { return Snapshot(database_); }
   /// Something measured once for a target, such as its bandwidth.
   [[nodiscard]] std::optional<double> fact(const Target& target, const std::string& name) const;
+  [[nodiscard]] std::map<std::string, double> facts(const Target& target) const;
   /// 0 if there is none. Trials that are stored later have higher ids.
   [[nodiscard]] std::int64_t last_trial_id() const;
   /// Every study, the last opened first.
@@ -77,6 +85,10 @@ class Store {
   [[nodiscard]] StudyRecord record_of(const Study& study) const;
 
  private:
+  Store(const std::filesystem::path& path, Access access,
+        const std::optional<std::vector<ResultsFile>>& files);
+  void insert_record(const StudyRecord& record, Problem problem);
+  void insert_file(const ResultsFile& file);
   // Without a date, these two add the latest of their kind.
   std::int64_t insert_trial(const Study& study, const Trial& trial, const std::string& date = "");
   void insert_result(const Result& result, bool is_winner, const std::string& date = "");
@@ -92,6 +104,7 @@ class Store {
 
   std::filesystem::path path_;
   Database database_;
+  bool is_text_ = false;
 };
 
 }  // namespace cltune

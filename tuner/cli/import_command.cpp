@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "results/results_file.hpp"
 #include "results/t4.hpp"
 #include "tuner/cli/command.hpp"
 #include "tuner/cli/console.hpp"
@@ -52,8 +53,9 @@ std::optional<std::string> text_unless_database(const std::string& path) {
   }
   std::string text = normalise_text(bytes);
   if (!trim(text).starts_with('{') && !trim(text).starts_with('/')) {
-    throw InputError("{} is neither a cltune database nor a T4 file, or its start is damaged",
-                     path);
+    throw InputError(
+        "{} is neither a cltune database nor a T4 file nor a results file, or its start is damaged",
+        path);
   }
   return text;
 }
@@ -126,6 +128,10 @@ Store open_for_import(const std::string& path, const ImportFlags& flags, Importe
   }
   std::optional<std::string> text = text_unless_database(path);
   if (!text) return {path, Store::Access::inspect};
+  if (is_results_file(*text)) {
+    file.format = "results";
+    return {path, read_results_file(*text, path)};
+  }
   T4File t4 = read_t4(*text, path);
   text.reset();
   file = {"t4", !t4.names_study, t4.notes};
@@ -177,8 +183,10 @@ ExitCode run_import(const ImportFlags& flags) {
 
 Command add_import_command(CLI::App& app) {
   const auto flags = std::make_shared<ImportFlags>();
-  CLI::App* parser = app.add_subcommand("import", "Merge other databases and T4 files");
-  parser->add_option("files", flags->files, "Databases, and T4 files (also gzipped)")->required();
+  CLI::App* parser =
+      app.add_subcommand("import", "Merge other databases, results files and T4 files");
+  parser->add_option("files", flags->files, "Databases, results files and T4 files (also gzipped)")
+      ->required();
   parser->add_option("--problem", flags->problem,
                      "The name or file of what another tuner's T4 file tuned");
   parser->add_option("--device-type", flags->device_type,

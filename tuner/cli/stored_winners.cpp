@@ -2,17 +2,20 @@
 
 #include "tuner/support/text.hpp"
 #include "tuner/sweep/device_selection.hpp"
-#include "tuner/sweep/winner_query.hpp"
 
 namespace cltune::cli {
 
-Winners stored_winners(const Store& store, const std::string& problem, const CommonFlags& flags) {
+std::vector<std::string> device_names(const std::string& words) {
   // Indices mean this machine's devices; names need no device to be present.
-  std::vector<std::string> names = split(flags.device_words(), ',');
+  std::vector<std::string> names = split(words, ',');
   for (std::string& name : names) {
     if (is_device_index(name)) name = select_devices(find_devices(), name).front().target.name;
   }
-  return query_winners(store, {problem, names, flags.settings()});
+  return names;
+}
+
+Winners stored_winners(const Store& store, const std::string& problem, const CommonFlags& flags) {
+  return query_winners(store, {problem, device_names(flags.device_words()), flags.settings()});
 }
 
 }  // namespace cltune::cli

@@ -50,6 +50,21 @@ void check_settings(const Problem& problem, const std::vector<Setting>& settings
   (void)select_cases(problem.case_fields, settings);
 }
 
+bool is_on_device(const Study& study, const std::vector<std::string>& words) {
+  return std::ranges::any_of(words,
+                             [&](const auto& word) { return names_target(word, study.target); });
+}
+
+/// What load_problem() takes for the latest of one problem's studies; empty if that is not here.
+std::string local_file_of(const std::vector<Study>& studies) {
+  const auto own = std::ranges::find(studies, "", &Study::imported_from);
+  if (own != studies.end() && !own->origin.empty()) return own->origin;
+  const Study& latest = own != studies.end() ? *own : studies.front();
+  const bool is_builtin =
+      latest.origin.empty() && std::ranges::count(builtin_problem_names(), latest.problem) > 0;
+  return is_builtin ? latest.problem : "";
+}
+
 }  // namespace
 
 std::optional<Problem> problem_named(const std::string& name, const Store& store,
@@ -65,7 +80,10 @@ Winners query_winners(const Store& store, const WinnerQuery& query) {
   const std::vector<Study> studies = store.studies();
   check_device_words(query.devices, studies);
   std::optional<Problem> given;
-  if (!query.problem.empty() && std::ranges::count(studies, query.problem, &Study::problem) == 0) {
+  if (query.loaded != nullptr) {
+    given = *query.loaded;
+  } else if (!query.problem.empty() &&
+             std::ranges::count(studies, query.problem, &Study::problem) == 0) {
     given = load_problem(query.problem);
   }
   const std::string& name = given ? given->name : query.problem;
@@ -83,9 +101,7 @@ Winners query_winners(const Store& store, const WinnerQuery& query) {
   }
 
   const auto is_wanted = [&](const Study& study) {
-    return is_named(study) && std::ranges::any_of(query.devices, [&](const auto& word) {
-             return names_target(word, study.target);
-           });
+    return is_named(study) && is_on_device(study, query.devices);
   };
   Winners winners = find_winners(store, studies, is_wanted, given ? &*given : nullptr);
   if (query.settings.empty()) return winners;
@@ -99,6 +115,56 @@ Winners query_winners(const Store& store, const WinnerQuery& query) {
     return !has_settings(result, entry->second, query.settings);
   });
   return winners;
+}
+
+Problem stored_problem(const Store& store, const std::string& name_or_path,
+                       std::vector<std::string>& notes) {
+  std::vector<Study> studies = store.studies();
+  std::erase_if(studies, [&](const Study& study) { return study.problem != name_or_path; });
+  if (studies.empty()) return load_problem(name_or_path);
+  const std::string file = store.is_text() ? "" : local_file_of(studies);
+  std::string obstacle;
+  try {
+    if (!file.empty()) {
+      Problem problem = load_problem(file);
+      if (problem.name == name_or_path) return problem;
+      obstacle = fmt::format("{} now holds {}", file, problem.name);
+    }
+  } catch (const InputError& error) {
+    obstacle = error.what();
+  }
+  std::erase_if(studies, [](const Study& study) { return !study.has_problem; });
+  if (studies.empty()) {
+    throw InputError(
+        "{} has only T4 files' trials of {}, without the kernel; give its problem file",
+        store.path().string(), name_or_path);
+  }
+  if (!obstacle.empty()) {
+    notes.push_back(fmt::format("using the stored copy of {}: {}", name_or_path, obstacle));
+  }
+  // A version in which nothing ever won is no use.
+  const auto newest = std::ranges::find_if(
+      studies, [&](const Study& study) { return store.confirmed_winner(study).has_value(); });
+  Problem problem = store.problem_of(newest != studies.end() ? *newest : studies.front());
+  problem.supplied = {};
+  return problem;
+}
+
+std::vector<Result> stored_results(const Store& store, const Problem& problem,
+                                   const WinnerQuery& query) {
+  const Snapshot snapshot = store.snapshot();
+  const std::vector<Study> studies = store.studies();
+  check_device_words(query.devices, studies);
+  check_settings(problem, query.settings);
+  std::vector<Result> results;
+  for (const Study& study : studies) {
+    if (study.problem != problem.name || !is_on_device(study, query.devices)) continue;
+    std::optional<Result> result = store.best(study);
+    if (result && has_settings(*result, problem.case_fields, query.settings)) {
+      results.push_back(std::move(*result));
+    }
+  }
+  return results;
 }
 
 }  // namespace cltune

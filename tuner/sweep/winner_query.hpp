@@ -16,6 +16,8 @@ struct WinnerQuery {
   std::vector<std::string> devices{"all"};
   /// Values that the case, or the winner's config, must have.
   std::vector<Setting> settings;
+  /// If it is given, results are checked against it, and `problem` is not read.
+  const Problem* loaded = nullptr;
 };
 
 /// The latest stored problem of that name, else the built-in one, if there is either.
@@ -24,5 +26,16 @@ struct WinnerQuery {
 
 /// Throws InputError for a problem, device or setting that neither cltune nor the store knows.
 [[nodiscard]] Winners query_winners(const Store& store, const WinnerQuery& query);
+
+/// The version of a problem that exports and checks use. For a stored name, that is the file or the
+/// built-in problem that was last swept here, else the newest stored version, which `notes` then
+/// explains. Throws InputError.
+[[nodiscard]] Problem stored_problem(const Store& store, const std::string& name_or_path,
+                                     std::vector<std::string>& notes);
+
+/// The best of every study of the problem's name that the query's devices and settings select,
+/// stale or not, the last opened first. Throws as query_winners() does.
+[[nodiscard]] std::vector<Result> stored_results(const Store& store, const Problem& problem,
+                                                 const WinnerQuery& query);
 
 }  // namespace cltune

@@ -12,25 +12,8 @@
 namespace cltune {
 namespace {
 
-/// Names the hardware and runtime, whatever the driver's version.
-std::string device_of(const Target& target) {
-  return fmt::format("{}\n{}\n{}", target.name, target.platform, target.compute_units);
-}
-
 std::string place_of(const Study& study) {
   return join({study.problem, device_of(study.target), describe(study.the_case)}, "\n");
-}
-
-bool is_result_of(const Problem& problem, const Result& result) {
-  try {
-    const Space space(problem, result.study.the_case, result.study.target);
-    if (space.refusal() != nullptr) return false;
-    const TrialPlanner planner(space);
-    return study_key(planner) == result.study.key &&
-           current_config(planner, result.winner->config, result.winner->plan_key);
-  } catch (const InputError&) {
-    return false;
-  }
 }
 
 /// Tells whether results are those of their problem as it is now. Ask for the oldest first.
@@ -66,6 +49,7 @@ class ProblemCheck {
 
   /// Empty if there is nothing to check against. Another machine's paths mean nothing here.
   [[nodiscard]] std::string file_of(const Study& study) const {
+    if (store_.is_text()) return "";
     const auto own = latest_files_.find(study.problem);
     const bool is_own = study.imported_from.empty() && own != latest_files_.end();
     const std::string& origin = is_own ? own->second : study.origin;
@@ -106,7 +90,24 @@ class ProblemCheck {
   std::set<std::pair<const Version*, std::string>> proven_;
 };
 
-/// The driver that the last sweep here found, for each device.
+}  // namespace
+
+std::string device_of(const Target& target) {
+  return fmt::format("{}\n{}\n{}", target.name, target.platform, target.compute_units);
+}
+
+bool is_result_of(const Problem& problem, const Result& result) {
+  try {
+    const Space space(problem, result.study.the_case, result.study.target);
+    if (space.refusal() != nullptr) return false;
+    const TrialPlanner planner(space);
+    return study_key(planner) == result.study.key &&
+           current_config(planner, result.winner->config, result.winner->plan_key);
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
 std::map<std::string, std::string> present_drivers(const std::vector<Study>& studies) {
   std::map<std::string, std::string> drivers;
   for (const Study& study : studies) {
@@ -116,17 +117,24 @@ std::map<std::string, std::string> present_drivers(const std::vector<Study>& stu
   return drivers;
 }
 
-/// Compares digits as numbers, so that 9x9 comes before 11x11.
-struct NaturalOrder {
-  bool operator()(const std::string& left, const std::string& right) const {
-    // The long start that they share is skipped, up to the number in which they differ.
-    auto at = static_cast<std::size_t>(std::ranges::mismatch(left, right).in1 - left.begin());
-    while (at > 0 && left[at - 1] >= '0' && left[at - 1] <= '9') --at;
-    return ::strverscmp(left.c_str() + at, right.c_str() + at) < 0;
-  }
-};
+bool NaturalOrder::operator()(const std::string& left, const std::string& right) const {
+  // The long start that they share is skipped, up to the number in which they differ.
+  auto at = static_cast<std::size_t>(std::ranges::mismatch(left, right).in1 - left.begin());
+  while (at > 0 && left[at - 1] >= '0' && left[at - 1] <= '9') --at;
+  return ::strverscmp(left.c_str() + at, right.c_str() + at) < 0;
+}
 
-}  // namespace
+std::vector<std::pair<std::size_t, std::string>> version_order(const std::string& version) {
+  constexpr const char* kDigits = "0123456789";
+  std::vector<std::pair<std::size_t, std::string>> numbers;
+  for (std::size_t at = 0; (at = version.find_first_of(kDigits, at)) != std::string::npos;) {
+    const std::size_t end = std::min(version.find_first_not_of(kDigits, at), version.size());
+    const std::size_t start = std::min(version.find_first_not_of('0', at), end);
+    numbers.emplace_back(end - start, version.substr(start, end - start));
+    at = end;
+  }
+  return numbers;
+}
 
 Winners find_winners(const Store& store, const std::function<bool(const Study&)>& wanted,
                      const Problem* problem) {

@@ -1,0 +1,108 @@
+#include "tuner/sweep/export.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "results/results_file.hpp"
+#include "tuner/support/error.hpp"
+#include "tuner/support/files.hpp"
+#include "tuner/support/text.hpp"
+#include "tuner/sweep/export_choice.hpp"
+
+namespace cltune {
+namespace {
+
+constexpr std::array<std::string_view, 4> kExportFormatNames{"header", "json", "csv", "t4"};
+
+std::string results_file_text(const Store& store, const ExportChoice& choice,
+                              std::size_t most_trials, std::vector<std::string>& warnings) {
+  ResultsFile file{choice.problem};
+  file.records.reserve(choice.winners.size());
+  for (const Result& winner : choice.winners) {
+    file.records.push_back(store.record_of(winner.study));
+    file.facts[winner.study.target.key()] = store.facts(winner.study.target);
+  }
+  for (const auto& [name, text] : choice.problem.sources) {
+    if (std::filesystem::path(name).is_absolute()) {
+      warnings.push_back("the problem file, which is copied as it is, names the path " + name);
+    }
+  }
+  return write_results_file(file, most_trials);
+}
+
+ExportedFile write_if_changed(const std::filesystem::path& path, const std::string& bytes) {
+  std::error_code failure;
+  // Only a regular file has a size, so a pipe is never read.
+  const bool is_same = std::filesystem::file_size(path, failure) == bytes.size() && !failure &&
+                       read_file(path) == bytes;
+  if (!is_same) write_file(path, bytes);
+  return {path, !is_same};
+}
+
+}  // namespace
+
+std::string name_of(ExportFormat format) {
+  return std::string(kExportFormatNames.at(static_cast<std::size_t>(format)));
+}
+
+ExportFormat export_format(const std::string& name, const std::filesystem::path& file) {
+  const std::vector<std::string> names(kExportFormatNames.begin(), kExportFormatNames.end());
+  const std::string extension = to_lower(file.extension().string());
+  if (name.empty() && (extension == ".h" || extension == ".hpp" || file == "-")) {
+    return ExportFormat::header;
+  }
+  const std::string wanted =
+      name.empty() && !extension.empty() ? extension.substr(1) : to_lower(name);
+  const auto found = std::ranges::find(names, wanted);
+  if (found != names.end()) return static_cast<ExportFormat>(found - names.begin());
+  if (!name.empty()) throw InputError("unknown format \"{}\"{}", name, suggest(name, names));
+  throw InputError(
+      "the name {} tells no format; end it in .h, .json or .csv, or give --format ({})",
+      file.string(), join(names));
+}
+
+Export make_export(const Store& store, const ExportOptions& options,
+                   std::vector<std::string>& warnings) {
+  if (options.format == ExportFormat::t4) throw InputError("a T4 file holds trials, not winners");
+  ExportChoice choice = choose_for_export(store, options.query, options.required);
+  warnings.insert(warnings.end(), choice.warnings.begin(), choice.warnings.end());
+  if (!choice.gaps.empty()) {
+    throw Error("required results are missing, so nothing was written\n{}",
+                join(choice.gaps, "\n"));
+  }
+  if (choice.winners.empty()) {
+    throw Error("{} holds no such result of {} that can be exported; \"cltune sweep\" makes some",
+                store.path().string(), choice.problem.name);
+  }
+  Export exported;
+  if (options.format != ExportFormat::json) throw InputError("give --format json or t4");
+  exported.text = results_file_text(store, choice, options.most_trials, warnings);
+  exported.results = choice.winners.size();
+  return exported;
+}
+
+std::vector<ExportedFile> write_export(const Export& exported, const std::filesystem::path& output,
+                                       const Store& store) {
+  std::error_code ignored;
+  if (std::filesystem::equivalent(output, store.path(), ignored)) {
+    throw InputError("{} is the database; give -o another file", output.string());
+  }
+  for (const Study& study : store.studies()) {
+    if (study.imported_from.empty() && std::filesystem::equivalent(output, study.origin, ignored)) {
+      throw InputError("{} is the problem file; give -o another file", output.string());
+    }
+  }
+  std::vector<ExportedFile> files;
+  files.reserve(1 + exported.texts.size() + exported.copies.size());
+  for (const auto& [name, text] : exported.texts) {
+    files.push_back(write_if_changed(output.parent_path() / name, text));
+  }
+  for (const auto& [name, original] : exported.copies) {
+    files.push_back(write_if_changed(output.parent_path() / name, read_file(original)));
+  }
+  // Last, so that it never names a file that could not be written.
+  files.insert(files.begin(), write_if_changed(output, exported.text));
+  return files;
+}
+
+}  // namespace cltune
