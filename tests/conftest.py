@@ -22,6 +22,9 @@ class Cltune:
         self.env = {
             **os.environ,
             "CLTUNE_DB": str(self.database),
+            "CLTUNE_NO_SHIPPED": "1",
+            # No test is of speed, and flushing real caches would take most of their time.
+            "CLTUNE_FLUSH_MIB": "1",
             "POCL_CACHE_DIR": str(cache),
             "XDG_DATA_HOME": str(folder / "data"),
             "XDG_CACHE_HOME": str(folder / "cache"),

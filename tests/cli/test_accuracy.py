@@ -14,7 +14,7 @@ typedef half number;
 #define SPINS 3000
 typedef float number;
 #else
-#define SPINS 30000
+#define SPINS 20000
 typedef double number;
 #endif
 kernel void third(global const number* input, global number* output) {
@@ -41,7 +41,7 @@ def third(intel):
     extension = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
     (intel.folder / "third.cl").write_text(extension + SOURCE)
     (intel.folder / "third.json").write_text(json.dumps(problem))
-    np.save(intel.folder / "data.npy", np.random.default_rng(3).random(2000))
+    np.save(intel.folder / "data.npy", np.random.default_rng(3).random(256))
     return ["sweep", "third.json", "--input", "data.npy", "--precision", "auto"]
 
 
@@ -54,7 +54,7 @@ def test_the_fastest_precision_and_config_within_the_error_win(
 ):
     document = intel.json(*third, "--max-error", limit)
     [chosen] = document["results"]
-    assert chosen["case"] == {"precision": precision, "length": 2000}
+    assert chosen["case"] == {"precision": precision, "length": 256}
     assert sloppy in (None, chosen["config"]["SLOPPY"])
     assert chosen["error"] <= limit
     assert len(document["rejected"]) == 2

@@ -165,6 +165,35 @@ def test_with_no_reference_results_are_loudly_unverified(cltune):
     assert (result["config"]["OFF"], result["counts"]["wrong"]) == (0, 1)
 
 
+def test_partly_written_outputs(cltune):
+    source = "kernel void k(global float* out) { if (OFF || I < 16) out[I] = 1; }"
+    arguments = (cltune, source, {"out": buffer("output")}, ["out"])
+    assert cltune.results("sweep", write(*arguments))[0]["counts"]["wrong"] == 1
+    assert "leaves 48 output" in cltune("sweep", write(*arguments, reference="baseline")).stderr
+
+
+def test_a_baseline_that_the_device_cannot_take_gives_way_to_the_nearest(cltune):
+    source = "kernel void k(global float* out) { out[I] = SCALE; }"
+    launch = {"local": "OFF ? 8 : 2 ** 20"}
+    more = {"reference": "baseline", "options": "-DSCALE=3"}
+    problem = write(cltune, source, {"out": buffer("output")}, ["out"], launch, **more)
+    assert cltune.results("sweep", problem)[0]["config"] == {"OFF": 1}
+
+
+def test_large_data_of_the_users_do_not_let_a_wrong_config_pass(cltune):
+    source = """kernel void k(global float* x, global float* y, global float* out) {
+      out[I] = (x[I] + y[I]) * (1 + 0.001f * OFF);
+    }"""
+    out = buffer("output", tolerance={"relative": 1e-5})
+    buffers = {"x": buffer("input"), "y": buffer("input"), "out": out}
+    problem = write(cltune, source, buffers, list(buffers), reference="baseline")
+    np.save(cltune.folder / "big.npy", INDICES * 1e6)
+    data = ["--input", "big.npy", "--weights", "big.npy"]
+    assert cltune.results("sweep", problem, *data)[0]["counts"]["wrong"] == 1
+    cltune("run", problem, *data, "-o", "out.npy")
+    np.testing.assert_allclose(np.load(cltune.folder / "out.npy"), INDICES * 2e6)
+
+
 def test_a_reference_that_adds_to_its_output_is_refused(cltune):
     source = "kernel void k(global float* out) { out[I] += 1; }"
     problem = write(cltune, source, {"out": buffer("output")}, ["out"], reference="baseline")

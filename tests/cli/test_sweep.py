@@ -106,6 +106,15 @@ def test_impossible_event_times_are_never_stored(cltune, write_problem, query, b
     assert query("SELECT value FROM observations WHERE metric = 'host_clock'") == [(1,)]
 
 
+def test_each_device_times_the_others_winner(cltune, intel, intel_library, write_problem, query):
+    intel.register("libpocl.so.2", intel_library)
+    groups = "device.runtime == 'pocl' ? [8] : [16, 32]"
+    problem = write_problem(parameters={"MODE": ["good"], "GROUP": groups})
+    for _ in range(2):
+        assert len(cltune.results("sweep", problem)) == 2
+        assert query("SELECT value FROM observations WHERE stage = 'guest'") == [(0,), (0,)]
+
+
 def test_a_narrowed_or_short_sweep_does_not_replace_a_better_winner(cltune, write_problem):
     problem = write_problem(["good", "slow"])
     cltune("sweep", problem)

@@ -1,3 +1,5 @@
+#include <filesystem>
+
 #include "tests/helpers/errors.hpp"
 #include "tests/helpers/problems.hpp"
 #include "tuner/space/catalogue.hpp"
@@ -8,9 +10,8 @@ namespace cltune {
 
 TEST_CASE("every embedded problem file parses and has configs") {
   for (const auto& [path, text] : embedded_files()) {
-    const bool describes_hardware =
-        path.starts_with("spaces/boards/") || path.starts_with("spaces/architectures/");
-    if (!path.ends_with(".json") || describes_hardware) continue;
+    const std::filesystem::path folder = std::filesystem::path(path).parent_path();
+    if (folder != "spaces" && folder != "spaces/probes") continue;
     const Problem problem = load_embedded_problem(std::string(path));
     CHECK(testing::all_configs(testing::space_of(problem)).size() > 0);
   }
@@ -33,7 +34,7 @@ TEST_CASE("a mistake in a problem file is named with its place") {
        "a scalar is written with its type"},
       {R"({"launches": [{"kernel": "k", "global": [1], "local": [1, 1], "arguments": []}]})",
        "has 2 dimensions"},
-      {R"({"reference": null})", "reference"}};
+      {R"({"reference": "kernel"})", "expected \"baseline\""}};
   for (const auto& mistake : mistakes) {
     const std::string message =
         testing::error_of([&] { testing::doubling_problem(mistake.first); });

@@ -8,6 +8,7 @@
 #include "tuner/support/error.hpp"
 #include "tuner/support/files.hpp"
 #include "tuner/support/json.hpp"
+#include "tuner/support/text.hpp"
 
 namespace cltune {
 namespace {
@@ -80,6 +81,16 @@ void ask_drivers(const std::vector<std::string>& libraries, bool registered, Dis
   }
 }
 
+std::int64_t chosen_flush_bytes() {
+  const std::string text = environment_variable("CLTUNE_FLUSH_MIB");
+  if (text.empty()) return 0;
+  const std::int64_t mebibytes = parse_integer(text).value_or(0);
+  if (mebibytes < 1 || mebibytes > 4096) {
+    throw InputError("CLTUNE_FLUSH_MIB takes 1 to 4096; it is \"{}\"", text);
+  }
+  return mebibytes << 20;
+}
+
 }  // namespace
 
 Discovery discover_devices() {
@@ -97,6 +108,7 @@ Discovery discover_devices() {
     });
     ask_drivers(guesses, false, discovery);
   }
+  for (Device& device : discovery.devices) device.target.flush_bytes = chosen_flush_bytes();
   return discovery;
 }
 

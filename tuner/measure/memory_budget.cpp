@@ -25,6 +25,8 @@ double buffer_bytes(const Plan& plan) {
 
 std::size_t eviction_bytes(const Target& target) {
   if (target.emulated) return 0;
+  if (target.flush_bytes > 0)
+    return std::min(target.flush_bytes, target.max_buffer_bytes / kMebibyte * kMebibyte);
   // Drivers report one cache of several: a GPU's first level, one chiplet's last level. So the
   // size also grows with what such caches grow with.
   const std::int64_t likely =

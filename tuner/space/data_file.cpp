@@ -27,10 +27,7 @@ std::size_t DataFile::count() const {
 
 // The label is a path, which must not tell stored problems apart.
 void to_json(Json& json, const DataFile& file) {
-  json = {{"key", file.key},
-          {"type", name_of(file.type)},
-          {"shape", file.shape},
-          {"largest", file.largest}};
+  json = {{"key", file.key}, {"type", name_of(file.type)}, {"shape", file.shape}};
 }
 
 void from_json(const Json& json, DataFile& file) {
@@ -38,7 +35,6 @@ void from_json(const Json& json, DataFile& file) {
           .key = json.at("key"),
           .type = parse_element_type(json.at("type").get<std::string>()).value(),
           .shape = json.at("shape"),
-          .largest = json.at("largest"),
           .read = []() -> Array {
             throw InputError("the database describes the problem's data, and does not hold them");
           }};

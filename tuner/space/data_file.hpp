@@ -19,8 +19,6 @@ struct DataFile {
   std::string key;
   ElementType type = ElementType::u8;
   std::vector<std::size_t> shape;
-  /// The largest finite magnitude in it; known only for what is Supplied.
-  double largest = 0;
   /// Throws InputError if the contents are gone.
   std::function<Array()> read;
 

@@ -34,13 +34,16 @@ void to_json(Json& json, const BufferPlan& buffer) {
           {"data", buffer.data},
           {"absolute_tolerance", buffer.absolute_tolerance},
           {"relative_tolerance", buffer.relative_tolerance}};
-  if (buffer.scaled_tolerance != 0) json["scaled_tolerance"] = buffer.scaled_tolerance;
+  if (buffer.scaled_tolerance != 0) {
+    json.update(
+        {{"scaled_tolerance", buffer.scaled_tolerance}, {"scale_quantile", buffer.scale_quantile}});
+  }
   if (buffer.initial) json["initial"] = buffer.initial;
   if (buffer.expected) json["expected"] = buffer.expected;
   if (buffer.image.channels > 0) json["image"] = buffer.image;
 }
 CLTUNE_JSON_READ(BufferPlan, buffer, name, role, type, shape, data_kind, data, absolute_tolerance,
-                 relative_tolerance, scaled_tolerance, initial, expected, image)
+                 relative_tolerance, scaled_tolerance, scale_quantile, initial, expected, image)
 
 void to_json(Json& json, const Argument& argument) {
   json = {{"buffer", argument.buffer}, {"scalar", argument.scalar}};

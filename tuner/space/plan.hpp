@@ -64,10 +64,11 @@ struct BufferPlan {
   DataKind data_kind = DataKind::uniform;
   std::vector<double> data;
   /// An output is right where |got - expected| <= absolute + relative * |expected| + scaled * m,
-  /// and m is the median of its expected magnitudes other than 0.
+  /// and m is this quantile of its expected magnitudes other than 0.
   double absolute_tolerance = 0;
   double relative_tolerance = 0;
   double scaled_tolerance = 0;
+  double scale_quantile = 0.5;
   Contents initial;
   /// Stands in for what the reference would compute.
   Contents expected;

@@ -94,9 +94,8 @@ BufferPlan plan_buffer(const Problem& problem, const BufferSpec& spec, const Slo
   } else if (buffer.scaled_tolerance == 0) {
     // The tolerance was written for the file's own data. In the user's, terms may cancel, which
     // leaves an error in proportion to the terms and not to their sum.
-    double term = 1;
-    for (const auto& [name, input] : problem.supplied.inputs) term *= std::max(1.0, input.largest);
-    buffer.absolute_tolerance += buffer.relative_tolerance * term;
+    buffer.scaled_tolerance = buffer.relative_tolerance;
+    buffer.scale_quantile = 0.99;
   }
   return buffer;
 }

@@ -67,12 +67,27 @@ Plan reference_kernel_plan(const Space& space, Purpose purpose) {
   return make_plan(space, space.problem().reference, space.fixed_slots(), false, purpose);
 }
 
+bool is_within_reported_limits(const Space& space, ConfigView config) {
+  Slots slots = space.slots_of(config);
+  slots.back() = 0;
+  return std::ranges::all_of(space.problem().candidate.launches, [&](const LaunchSpec& launch) {
+    if (!launch.when.evaluate_bool(slots)) return true;
+    double work_group = 1;
+    for (const Expression& side : launch.local) work_group *= side.evaluate_real(slots);
+    return work_group <= static_cast<double>(space.target().max_work_group) &&
+           launch.local_bytes.evaluate_integer(slots) <= space.target().local_bytes;
+  });
+}
+
 Config baseline_in(const Space& space) {
   const NamedValues& wanted = space.problem().baseline;
+  const auto fits = [&](ConfigView config) { return is_within_reported_limits(space, config); };
   const std::optional<Config> exact = completed_config_of(space.axes(), wanted);
-  if (exact && space.broken_by(*exact) == nullptr) return *exact;
+  if (exact && space.broken_by(*exact) == nullptr && fits(*exact)) return *exact;
   const ConfigSet all = find_configs(space, Narrowing(space, {}));
-  return nearest_configs(space.axes(), all.listed, wanted, 1).front();
+  const ConfigSet fitting = all.filtered(fits);
+  const ConfigList& among = fitting.listed.empty() ? all.listed : fitting.listed;
+  return nearest_configs(space.axes(), among, wanted, 1).front();
 }
 
 std::optional<Config> same_config(const Space& from, ConfigView config, const Space& to) {
@@ -108,6 +123,7 @@ Plan accuracy_plan(const Space& space, double max_error) {
   plan.narrow_buffers = buffers_of(space);
   for (std::size_t i = 0; i < plan.buffers.size(); ++i) {
     const BufferPlan& buffer = plan.buffers[i];
+    plan.narrow_buffers[i].expected = {};
     if (buffer.role == BufferRole::scratch || buffer.shape == plan.narrow_buffers[i].shape)
       continue;
     throw InputError("the shape of \"{}\" depends on the precision, so errors cannot be measured",

@@ -39,6 +39,8 @@ class KernelReader {
     if (const JsonNode* options = node.find("options")) read_options(*options, parameters, kernel);
     const bool shares_source =
         parameters == ProblemScope::Parameters::refused && node.find("source") == nullptr;
+    if (shares_source && node.find("options") == nullptr)
+      kernel.options = problem_.candidate.options;
     kernel.source = shares_source ? problem_.candidate.source : joined_source(node.at("source"));
     kernel.launches = read_launches(node.at("launches"), scope_, problem_, parameters);
     return kernel;
@@ -58,6 +60,7 @@ class KernelReader {
         when.fail("build options cannot depend on a value known at run time");
       }
       kernel.conditional_options.push_back({when, item->at("add").as_string()});
+      take_include_options(kernel.conditional_options.back().options, folders_);
     }
     kernel.options = join(always, " ");
     take_include_options(kernel.options, folders_);

@@ -8,12 +8,14 @@ namespace cltune {
 CLTUNE_JSON_FIELDS(Target, target, name, type, vendor, runtime, platform, driver, compute_units,
                    clock_mhz, vector_width, max_work_group, max_work_items, local_bytes,
                    constant_bytes, global_bytes, max_buffer_bytes, cache_bytes, fp16, fp64,
-                   has_compiler, emulated, architecture)
+                   has_compiler, emulated, architecture, flush_bytes)
 
 std::string Target::key() const {
   // Clock and memory size are left out: drivers report them differently from run to run.
-  return fingerprint(to_text(
-      Json::array({name, type, platform, driver, compute_units, max_work_group, local_bytes})));
+  Json parts =
+      Json::array({name, type, platform, driver, compute_units, max_work_group, local_bytes});
+  if (flush_bytes > 0) parts.push_back(flush_bytes);
+  return fingerprint(to_text(parts));
 }
 
 NamedValues Target::facts() const {

@@ -32,6 +32,8 @@ struct Target {
   std::int64_t global_bytes = 0;
   std::int64_t max_buffer_bytes = 0;
   std::int64_t cache_bytes = 0;
+  /// The user's choice of how much to stream through before each timed run; 0 to go by the caches.
+  std::int64_t flush_bytes = 0;
   bool fp16 = false;
   bool fp64 = false;
   bool has_compiler = true;

@@ -36,8 +36,11 @@ enum class Source : std::uint8_t { modelled, compiler, measured };
 [[nodiscard]] Status parse_status(std::string_view name);
 [[nodiscard]] Source parse_source(std::string_view name);
 
+/// Marks a trial as another device's winner, or the nearest to it. See time_guests().
+inline constexpr std::string_view kGuestStage = "guest";
+
 struct Observation {
-  /// "build", "run" or "confirm".
+  /// Such as "build", "run" or "confirm".
   std::string stage;
   /// With its unit: "time_ms".
   std::string metric;

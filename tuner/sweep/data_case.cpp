@@ -1,7 +1,6 @@
 #include "tuner/sweep/data_case.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <cstring>
 
 #include "tuner/support/error.hpp"
@@ -22,6 +21,9 @@ void add_sides(const Problem& problem, const BufferSpec& buffer, const InputData
                bool may_have_channels, Sides& sides) {
   const std::vector<Expression>& wanted = buffer.shape;
   std::vector<std::size_t> shape = data.array.shape;
+  // Weights are read as a matrix, also where they are one row.
+  if (!has_lanes(buffer) && wanted.size() == 1 && shape.size() == 2 && shape[0] == 1)
+    shape = {shape[1]};
   if ((may_have_channels || has_lanes(buffer)) && shape.size() == wanted.size() + 1)
     shape.pop_back();
   if (shape.size() > wanted.size()) {
@@ -33,15 +35,6 @@ void add_sides(const Problem& problem, const BufferSpec& buffer, const InputData
     sides.try_emplace(wanted[side].text(),
                       DataValue{static_cast<std::int64_t>(shape[side]), data.label});
   }
-}
-
-double largest_magnitude(const Array& array) {
-  double largest = 0;
-  for (std::size_t i = 0, count = array.count(); i < count; ++i) {
-    const double magnitude = std::abs(array.get(i));
-    if (std::isfinite(magnitude)) largest = std::max(largest, magnitude);
-  }
-  return largest;
 }
 
 void check_agreement(const CaseField& field, const DataValue& found,
@@ -111,6 +104,7 @@ std::vector<std::string> supply_inputs(Problem& problem, NamedInputs inputs,
   std::vector<std::string> names;
   names.reserve(buffers.size());
   for (const BufferSpec* buffer : buffers) names.push_back(buffer->name);
+  const Verification before = problem.verification();
   std::vector<std::string> notes;
   Sides sides;
   for (auto& [name, data] : inputs) {
@@ -121,13 +115,18 @@ std::vector<std::string> supply_inputs(Problem& problem, NamedInputs inputs,
     if (problem.supplied.inputs.contains(name)) throw InputError("\"{}\" is given twice", name);
     const BufferSpec& buffer = *buffers[place];
     add_sides(problem, buffer, data, true, sides);
-    if (!has_lanes(buffer) && data.array.shape.size() > buffer.shape.size()) {
+    const std::vector<std::size_t>& shape = data.array.shape;
+    if (!has_lanes(buffer) && shape.size() > buffer.shape.size() &&
+        (shape.size() != 2 || shape[0] > 1)) {
       notes.push_back(fmt::format("tuning on the first channel of {}", data.label));
       data.array = channel_of(data.array, 0);
     }
-    const double largest = largest_magnitude(data.array);
-    (problem.supplied.inputs[name] = DataFile::holding(data.label, std::move(data.array))).largest =
-        largest;
+    problem.supplied.inputs[name] = DataFile::holding(data.label, std::move(data.array));
+  }
+  if (before != Verification::none && problem.verification() == Verification::none) {
+    throw InputError(
+        R"(what {} expects belongs to its own data; to check yours, give it a "reference")",
+        problem.name);
   }
   for (const CaseField& field : problem.case_fields) {
     const std::optional<DataValue> found = field_of_data(field, sides);

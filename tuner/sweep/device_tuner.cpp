@@ -9,6 +9,7 @@
 #include "tuner/sweep/audit.hpp"
 #include "tuner/sweep/contest.hpp"
 #include "tuner/sweep/diagnosis.hpp"
+#include "tuner/sweep/guests.hpp"
 #include "tuner/sweep/identity.hpp"
 #include "tuner/sweep/known_configs.hpp"
 #include "tuner/sweep/transfer.hpp"
@@ -51,7 +52,7 @@ SearchSpace DeviceTuner::search_space(const Space& space, const Study& study,
   for (const NamedValues& start : starts_of(space)) {
     pruner.spare(search.starts.emplace_back(nearest_in(search.axes, search.configs, start)));
   }
-  search.priors = priors_for(space, study, store_, forgotten_trials_);
+  search.priors = priors_for(space, study, store_, forgotten_trials_, options_.fresh);
   search.estimate = [&](ConfigView config) {
     return pruner.estimator().estimate(config).expected_ms;
   };
@@ -135,10 +136,27 @@ void DeviceTuner::tune(const Space& space, SweepReport& report) {
                        explain_failures(space.problem(), notebook, pruner.allowed())));
     }
   }
+  if (const auto count =
+          result.winner ? result.winner->outcome.find("check", "unwritten") : std::nullopt) {
+    pacer_.note(fmt::format(
+        "the reference of {} leaves {:.0f} output elements unwritten or NaN, and so does the "
+        "winner\n"
+        R"(check its launch and the shapes; if that is meant, give the buffer the role "inout")",
+        subject, *count));
+  }
   if (result.winner && options_.strategy == "two-stage") {
     two_stage_.learn(space, fast_configs(notebook, pruner.allowed()));
   }
   report.results.push_back(std::move(result));
+}
+
+void DeviceTuner::time_guests(const Space& space) {
+  // A narrowed sweep runs nothing that the user has ruled out.
+  const bool is_narrowed = std::ranges::any_of(options_.settings, [&](const Setting& setting) {
+    return std::ranges::count(space.axes(), setting.name, &Axis::name) > 0;
+  });
+  if (is_narrowed || pacer_.is_sweep_time_up()) return;
+  cltune::time_guests(space, pool_, timeouts_, store_, pacer_);
 }
 
 void DeviceTuner::search_and_confirm(const TrialPlanner& planner, const ConfigSet& configs,

@@ -15,6 +15,9 @@ class DeviceTuner {
   /// Adds the case's result to the report, and a failure if it has no winner.
   void tune(const Space& space, SweepReport& report);
 
+  /// Times other devices' stored winners of a case that has been tuned here.
+  void time_guests(const Space& space);
+
  private:
   void search_and_confirm(const TrialPlanner& planner, const ConfigSet& configs,
                           const Limits& limits, Pruner& pruner, Notebook& notebook, Result& result);

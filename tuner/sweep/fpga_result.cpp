@@ -87,7 +87,9 @@ Result conclude(FpgaCase& fpga_case, const FpgaSetup& setup) {
   result.transfer_ms = outcome.find("run", "transfer_ms");
 
   FpgaSummary& summary = result.fpga.emplace(summarise(*winner, setup.board));
-  summary.verified_on = is_measured ? setup.card->target.name : verified_on(outcome);
+  if (result.study.verified_by != Verification::none) {
+    summary.verified_on = is_measured ? setup.card->target.name : verified_on(outcome);
+  }
   summary.designs = {{"verified", fpga_case.count_of_stage("verify")},
                      {"estimated", fpga_case.count_of_stage("estimate")},
                      {"compiled", fpga_case.count_of_stage("compile")},

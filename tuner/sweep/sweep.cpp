@@ -96,17 +96,28 @@ SweepReport sweep(const Problem& problem, const std::vector<Device>& devices,
 
   SweepReport report;
   Pacer pacer(options, observer, case_count);
+  std::vector<bool> has_failed(devices.size());
+  const auto on_device = [&](std::size_t i, const auto& work) {
+    if (has_failed[i]) return;
+    DeviceTuner tuner(devices[i], options, store, pacer);
+    try {
+      for (const Space& space : spaces[i]) work(tuner, space);
+    } catch (const DeviceFailure& failure) {
+      report.failures.emplace_back(failure.what());
+      has_failed[i] = true;
+    }
+  };
   try {
     for (std::size_t i = 0; i < devices.size(); ++i) {
-      DeviceTuner tuner(devices[i], options, store, pacer);
-      try {
-        for (const Space& space : spaces[i]) {
-          pacer.start_case(space);
-          tuner.tune(space, report);
-        }
-      } catch (const DeviceFailure& failure) {
-        report.failures.emplace_back(failure.what());
-      }
+      on_device(i, [&](DeviceTuner& tuner, const Space& space) {
+        pacer.start_case(space);
+        tuner.tune(space, report);
+        tuner.time_guests(space);
+      });
+    }
+    // The earlier devices have not met the later ones' winners.
+    for (std::size_t i = 0; i + 1 < devices.size(); ++i) {
+      on_device(i, [](DeviceTuner& tuner, const Space& space) { tuner.time_guests(space); });
     }
   } catch (const Interrupted&) {
     report.interrupted = true;

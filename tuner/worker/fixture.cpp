@@ -36,11 +36,15 @@ std::string describe_position(const std::vector<std::size_t>& shape, std::size_t
   return text;
 }
 
-/// The median of the finite magnitudes other than 0, which a few huge markers do not move.
-double typical_magnitude(std::vector<double> values) {
+/// A quantile of the finite magnitudes other than 0, which a few huge markers do not move.
+double typical_magnitude(std::vector<double> values, double quantile) {
   std::erase_if(values, [](double value) { return value == 0 || !std::isfinite(value); });
+  if (values.empty()) return 0;
   for (double& value : values) value = std::abs(value);
-  return values.empty() ? 0 : median(std::move(values));
+  const auto place =
+      values.begin() + std::llround(quantile * static_cast<double>(values.size() - 1));
+  std::ranges::nth_element(values, place);
+  return *place;
 }
 
 }  // namespace
@@ -97,6 +101,7 @@ void Fixture::run_precise_reference(const BuiltProgram& reference_program) {
   Fixture precise(runtime_, harness_,
                   {reference_.program, reference_.buffers, reference_.launches});
   precise.compute_expected_outputs(reference_program);
+  unwritten_by_reference_ = precise.unwritten_by_reference_;
   for (std::size_t i = 0; i < buffers_.size(); ++i)
     buffers_[i].precise = precise.buffers_[i].expected;
 }
@@ -118,7 +123,7 @@ void Fixture::resolve_tolerances() {
     if (!buffer.expected.memory || buffer.plan.scaled_tolerance == 0) continue;
     buffer.plan.absolute_tolerance +=
         buffer.plan.scaled_tolerance *
-        typical_magnitude(sample_of(buffer.expected, buffer.plan.type));
+        typical_magnitude(sample_of(buffer.expected, buffer.plan.type), buffer.plan.scale_quantile);
   }
   has_expected_outputs_ = true;
 }
@@ -216,17 +221,34 @@ std::string Fixture::describe(std::size_t index, const Mismatch& mismatch) {
                      mismatch.count, fmt::join(plan.shape, " by "));
 }
 
-bool Fixture::is_untouched(std::size_t index) {
-  const DeviceBuffer& buffer = buffers_[index].inner;
-  constexpr std::size_t kPieceBytes = 1 << 20;
-  for (std::size_t first = 0; first < buffer.bytes; first += kPieceBytes) {
-    const std::size_t count = std::min(kPieceBytes, buffer.bytes - first);
-    if (!is_poison(read_elements(buffer, ElementType::u8, first, count).bytes, first, index)) {
-      return false;
-    }
+std::size_t Fixture::count_unwritten(std::size_t index) {
+  BufferPlan plan = buffers_[index].plan;
+  plan.absolute_tolerance = plan.relative_tolerance = 0;
+  const DeviceBuffer poison = runtime_.allocate((plan.bytes() + 127) / 128 * 128 + 128);
+  runtime_.fill(poison, poison_of(index));
+  const std::size_t written =
+      harness_.compare(plan, buffers_[index].inner, poison).value_or(Mismatch()).count;
+  // A narrow integer may equal the poison by right.
+  const bool is_telling =
+      is_floating(plan.type) || size_of(plan.type) >= 4 || (written == 0 && plan.bytes() >= 4);
+  return is_telling ? plan.count() - written : 0;
+}
+
+std::optional<std::string> Fixture::find_unwritten(std::size_t index) {
+  const BufferPlan& plan = buffers_[index].plan;
+  const std::size_t unwritten = count_unwritten(index);
+  if (unwritten == 0) return std::nullopt;
+  const bool is_whole = unwritten == plan.count();
+  if (!is_whole && plan.role == BufferRole::inout) return std::nullopt;
+  // What a reference leaves out, candidates must leave out too, and the user hears of it.
+  if (!is_whole && !has_expected_outputs_) {
+    unwritten_by_reference_ += unwritten;
+    return std::nullopt;
   }
-  // A few bytes may equal the poison by right.
-  return buffer.bytes >= 4;
+  return fmt::format(
+      R"(it leaves {} of {} elements of "{}" unwritten or NaN; an output that is added )"
+      R"(to or only partly written needs the role "inout")",
+      unwritten, plan.count(), plan.name);
 }
 
 std::optional<std::string> Fixture::find_inaccuracy(std::size_t index) {
@@ -251,21 +273,7 @@ std::optional<std::string> Fixture::find_fault_in(std::size_t index) {
     const auto mismatch = harness_.compare(plan, buffer.inner, right);
     return mismatch ? std::optional(describe(index, *mismatch)) : std::nullopt;
   }
-  if (plan.role == BufferRole::output && is_untouched(index)) {
-    return fmt::format(R"(it writes nothing to "{}", or adds to it, which needs the role "inout")",
-                       plan.name);
-  }
-  const std::vector<double> sample = sample_of(buffer.inner, plan.type);
-  if (sample.empty() || !std::ranges::all_of(sample, [](double x) { return std::isnan(x); })) {
-    return std::nullopt;
-  }
-  // The sample may have missed the few elements that are written.
-  const Array all = read_elements(buffer.inner, plan.type, 0, plan.count());
-  for (std::size_t i = 0; i < all.count(); ++i) {
-    if (!std::isnan(all.get(i))) return std::nullopt;
-  }
-  return fmt::format(R"(all of "{}" is NaN; it may read an output, or outside a buffer)",
-                     plan.name);
+  return plan.expected ? std::nullopt : find_unwritten(index);
 }
 
 std::optional<std::string> Fixture::find_fault() {

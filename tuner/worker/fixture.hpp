@@ -17,6 +17,9 @@ class Fixture {
 
   [[nodiscard]] bool has_expected_outputs() const { return has_expected_outputs_; }
 
+  /// The elements of outputs that the reference leaves unwritten or NaN.
+  [[nodiscard]] std::size_t unwritten_by_reference() const { return unwritten_by_reference_; }
+
   /// Runs the reference, if it has launches. Throws Error if it misbehaves.
   void compute_expected_outputs(const BuiltProgram& reference_program);
 
@@ -61,7 +64,8 @@ class Fixture {
   [[nodiscard]] std::optional<std::string> find_broken_guard();
   [[nodiscard]] std::optional<std::string> find_fault_in(std::size_t index);
   [[nodiscard]] std::optional<std::string> find_inaccuracy(std::size_t index);
-  [[nodiscard]] bool is_untouched(std::size_t index);
+  [[nodiscard]] std::size_t count_unwritten(std::size_t index);
+  [[nodiscard]] std::optional<std::string> find_unwritten(std::size_t index);
   [[nodiscard]] std::string describe(std::size_t index, const Mismatch& mismatch);
   [[nodiscard]] Array read_elements(const DeviceBuffer& buffer, ElementType type, std::size_t first,
                                     std::size_t count);
@@ -72,6 +76,7 @@ class Fixture {
   Plan reference_;
   std::vector<FencedBuffer> buffers_;
   bool has_expected_outputs_ = false;
+  std::size_t unwritten_by_reference_ = 0;
   std::optional<double> last_error_;
 };
 

@@ -204,6 +204,9 @@ Outcome TestRig::trial(const Candidate& candidate) {
   if (const auto error = fixtures_.front().last_error()) {
     outcome.observations.push_back({"check", "error", *error});
   }
+  if (const std::size_t unwritten = fixtures_.front().unwritten_by_reference(); unwritten > 0) {
+    outcome.observations.push_back({"check", "unwritten", static_cast<double>(unwritten)});
+  }
   record_usage(runtime_.usage(program, plan.launches), outcome);
   return outcome;
 }
