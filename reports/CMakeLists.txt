@@ -1,0 +1,1 @@
+cltune_library(reports PUBLIC cltune_results PRIVATE cltune_fpga)
