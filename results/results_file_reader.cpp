@@ -132,10 +132,10 @@ Problem problem_at(const JsonNode& node) {
 }
 
 Trial trial_at(const JsonNode& node, const JsonNode& config) {
-  Trial trial{.config = values_at(config),
-              .plan_key = node.at("plan").as_string(),
-              .outcome = {parsed_name(node.at("status"), parse_status)},
-              .created_at = timestamp_of(node)};
+  Trial trial{.config = values_at(config)};
+  trial.plan_key = node.at("plan").as_string();
+  trial.outcome.status = parsed_name(node.at("status"), parse_status);
+  trial.created_at = timestamp_of(node);
   if (const JsonNode* message = present(node, "message"))
     trial.outcome.message = message->as_string();
   for (const Source source : {Source::modelled, Source::compiler, Source::measured}) {

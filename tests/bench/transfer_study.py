@@ -6,6 +6,7 @@ gives each filter that third of the trials with no transfer.
 
 import argparse
 import json
+import os
 import statistics
 import subprocess
 import tempfile
@@ -28,7 +29,8 @@ def sweep(options: argparse.Namespace, filters: str, budget: int, seed: int) -> 
         command = [str(options.cltune), "sweep", str(path), "--json", "--db", f"{folder}/r.db"]
         command += ["--device", options.device, "--size", options.size, "--filter", filters]
         command += ["--budget", str(budget), "--seed", str(seed)]
-        output = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
+        unaided = {**os.environ, "CLTUNE_NO_SHIPPED": "1"}
+        output = subprocess.run(command, stdout=subprocess.PIPE, check=True, env=unaided).stdout
     return [result["time_ms"] for result in json.loads(output)["results"]]
 
 

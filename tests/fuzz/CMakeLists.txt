@@ -4,6 +4,7 @@ file(GLOB parsers CONFIGURE_DEPENDS
   ${PROJECT_SOURCE_DIR}/results/dates.cpp
   ${PROJECT_SOURCE_DIR}/results/json_stream.cpp
   ${PROJECT_SOURCE_DIR}/results/records.cpp
+  ${PROJECT_SOURCE_DIR}/results/result*.cpp
   ${PROJECT_SOURCE_DIR}/results/t4_*.cpp
   ${PROJECT_SOURCE_DIR}/tuner/estimate/board*.cpp
   ${PROJECT_SOURCE_DIR}/tuner/fpga/*report*.cpp

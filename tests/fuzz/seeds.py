@@ -50,6 +50,7 @@ SEEDS = {
     "problem": files("tests/fuzz/seeds/problem*", "examples/*.json", "spaces/probes/*.json"),
     "t1": files("tests/fuzz/seeds/t1*"),
     "t4": files("tests/fuzz/seeds/t4*"),
+    "results": files("tests/fuzz/seeds/results*"),
     "draft": files("tests/fuzz/seeds/*.cl", "examples/*.cl", "kernels/internal/*.cl"),
     "source": [
         '#include "a.h"\n#if A /* x\n#include "b.h"\n*/\n# include <b.h> /*\n*/\n#else\n#endif\f'

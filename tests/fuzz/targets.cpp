@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "results/results_file.hpp"
 #include "results/t4.hpp"
 #include "tuner/draft/draft.hpp"
 #include "tuner/estimate/board_file.hpp"
@@ -169,6 +170,10 @@ void fuzz_t4(std::string_view bytes) {
   (void)write_t4(file.record);
 }
 
+void fuzz_results(std::string_view bytes) {
+  (void)write_results_file(read_results_file(normalise_text(bytes), "fuzz.json"), 3);
+}
+
 const std::map<std::string, std::function<void(std::string_view)>> kFuzzTargets{
     {"json", fuzz_json},       {"expression", fuzz_expression},
     {"problem", fuzz_problem}, {"t1", fuzz_problem},
@@ -176,7 +181,8 @@ const std::map<std::string, std::function<void(std::string_view)>> kFuzzTargets{
     {"pnm", fuzz_pnm},         {"exif", fuzz_exif},
     {"weights", fuzz_weights}, {"replay", fuzz_replay},
     {"board", fuzz_board},     {"report", fuzz_report},
-    {"t4", fuzz_t4},           {"draft", fuzz_draft}};
+    {"t4", fuzz_t4},           {"draft", fuzz_draft},
+    {"results", fuzz_results}};
 
 }  // namespace
 }  // namespace cltune

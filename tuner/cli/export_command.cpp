@@ -102,12 +102,12 @@ std::size_t most_trials_of(const std::string& text) {
 Export export_winners(const Store& store, const ExportFlags& flags, ExportFormat format,
                       std::vector<std::string>& warnings) {
   ExportOptions options{
-      .query = {flags.problem, device_names(flags.common.device_words()), flags.common.settings()},
+      .query = winner_query_of(flags.problem, flags.common),
       .format = format,
       .prefix = flags.prefix,
       .parameters_only = flags.parameters_only,
-      .stem = std::filesystem::path(flags.output == "-" ? "tuned" : flags.output).stem(),
-      .most_trials = most_trials_of(flags.trials)};
+      .stem = std::filesystem::path(flags.output == "-" ? "" : flags.output).stem()};
+  options.most_trials = most_trials_of(flags.trials);
   if (!flags.required.empty()) options.required = device_names(join(flags.required, ","));
   try {
     Export exported = make_export(store, options, warnings);

@@ -55,9 +55,14 @@ void print_choice(const RunFlags& flags, const Application& application) {
     words.push_back(has_flag ? "--" + name : "--set");
     words.push_back((has_flag ? "" : name + "=") + value.to_string());
   }
-  print_note(
-      fmt::format("this case is not tuned on {}, so a default config is used; to tune it:\n{}",
-                  application.device.target.name, shell_words(words)));
+  const std::optional<Study>& shipped = application.shipped_for;
+  print_note(fmt::format("this case is not tuned on {}, so {} is used; to tune it:\n{}",
+                         application.device.target.name,
+                         shipped
+                             ? fmt::format("the shipped config for {} on {}",
+                                           describe_values(shipped->the_case), shipped->target.name)
+                             : "a default config",
+                         shell_words(words)));
 }
 
 ExitCode run_on_data(RunFlags& flags) {
@@ -86,6 +91,7 @@ ExitCode run_on_data(RunFlags& flags) {
                 {"case", json_of(application.the_case)},
                 {"config", json_of(application.configs.front())},
                 {"tuned", application.tuned_for.has_value()},
+                {"shipped", application.shipped_for.has_value()},
                 {"time_ms", target.emulated ? Json() : Json(executed.kernel_ms)},
                 {"output", flags.output}});
   } else {
@@ -93,6 +99,7 @@ ExitCode run_on_data(RunFlags& flags) {
                            "wrote {}: {} {}, {} config, {} on {}", flags.output, problem.name,
                            describe_values(application.the_case),
                            application.tuned_for       ? "tuned"
+                           : application.shipped_for   ? "shipped"
                            : application.is_overridden ? "chosen"
                                                        : "default",
                            target.emulated ? "emulated" : format_figure(executed.kernel_ms, " ms"),

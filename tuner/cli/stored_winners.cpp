@@ -14,8 +14,12 @@ std::vector<std::string> device_names(const std::string& words) {
   return names;
 }
 
+WinnerQuery winner_query_of(const std::string& problem, const CommonFlags& flags) {
+  return {problem, device_names(flags.device_words()), flags.settings()};
+}
+
 Winners stored_winners(const Store& store, const std::string& problem, const CommonFlags& flags) {
-  return query_winners(store, {problem, device_names(flags.device_words()), flags.settings()});
+  return query_winners(store, winner_query_of(problem, flags));
 }
 
 }  // namespace cltune::cli

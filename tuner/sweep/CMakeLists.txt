@@ -1,2 +1,2 @@
 cltune_library(sweep PUBLIC cltune_results cltune_measure cltune_estimate cltune_search cltune_fpga
-  PRIVATE cltune_runtime)
+  PRIVATE cltune_runtime cltune_reports)

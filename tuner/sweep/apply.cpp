@@ -39,13 +39,22 @@ void choose_configs(const DeviceOffer& offer, const std::vector<Setting>& settin
   std::vector<NamedValues> wanted = starts_of(space);
   wanted.push_back(space.problem().baseline);
   if (offer.tuned) wanted.insert(wanted.begin(), values_of(space.axes(), offer.tuned->config));
+  std::optional<Study> shipped_for;
+  for (const ShippedChoice& choice :
+       offer.tuned ? std::vector<ShippedChoice>() : shipped_configs(space)) {
+    if (limits.exceeded_by(needs.of(choice.config))) continue;
+    wanted.insert(wanted.begin(), values_of(space.axes(), choice.config));
+    shipped_for = choice.study;
+    break;
+  }
   for (const NamedValues& config : wanted) {
     const NamedValues nearest = values_of(space.axes(), nearest_in(space.axes(), configs, config));
     if (std::ranges::count(application.configs, nearest) == 0)
       application.configs.push_back(nearest);
   }
-  application.is_overridden = offer.tuned && application.configs[0] != wanted[0];
+  application.is_overridden = (offer.tuned || shipped_for) && application.configs[0] != wanted[0];
   if (offer.tuned && !application.is_overridden) application.tuned_for = offer.tuned->tuned_for;
+  if (!application.is_overridden) application.shipped_for = shipped_for;
 }
 
 }  // namespace
@@ -96,6 +105,7 @@ Executed apply(const Problem& problem, Application& application,
           fmt::format("{} failed, so a default is used: {}", describe(config), error.what()));
       application.configs.erase(application.configs.begin());
       application.tuned_for.reset();
+      application.shipped_for.reset();
     }
   }
 }

@@ -17,7 +17,9 @@ struct Application {
   std::vector<NamedValues> configs;
   /// The case that the first config was tuned for; empty if it is not a tuned one.
   std::optional<Case> tuned_for;
-  /// The settings changed a tuned config.
+  /// What the first config was tuned for, if it is a shipped one.
+  std::optional<Study> shipped_for;
+  /// The settings changed a tuned or a shipped config.
   bool is_overridden = false;
   std::vector<std::string> notes;
 };

@@ -1,5 +1,9 @@
 #include "tuner/sweep/config_choice.hpp"
 
+#include <algorithm>
+
+#include "results/shipped.hpp"
+#include "tuner/sweep/transfer.hpp"
 #include "tuner/sweep/winners.hpp"
 
 namespace cltune {
@@ -21,6 +25,13 @@ std::optional<double> case_distance(const Space& space, const Case& other) {
   return distance;
 }
 
+/// Lower is closer. The targets are of one type.
+int kinship(const Target& ours, const Target& theirs) {
+  if (ours.name == theirs.name) return 0;
+  if (!ours.architecture.empty() && ours.architecture == theirs.architecture) return 1;
+  return ours.vendor == theirs.vendor ? 2 : 3;
+}
+
 }  // namespace
 
 std::optional<TunedChoice> choose_tuned_config(const Space& space, const Store& store) {
@@ -28,7 +39,7 @@ std::optional<TunedChoice> choose_tuned_config(const Space& space, const Store& 
   const std::string target_key = space.target().key();
   const auto is_related = [&](const Study& study) {
     return study.problem == space.problem().name && study.work.storage == work.storage &&
-           study.target.key() == target_key;
+           study.target.key() == target_key && !study.is_shipped();
   };
   std::optional<TunedChoice> best;
   for (const Result& result : find_winners(store, is_related, &space.problem()).current) {
@@ -40,6 +51,20 @@ std::optional<TunedChoice> choose_tuned_config(const Space& space, const Store& 
             *result.time_ms * work.bytes / result.study.work.bytes};
   }
   return best;
+}
+
+std::vector<ShippedChoice> shipped_configs(const Space& space) {
+  std::vector<ShippedChoice> choices;
+  for (const StudyRecord& record : shipped_records(space.problem().name)) {
+    if (record.study.target.type != space.target().type) continue;
+    const auto config = completed_config_of(space.axes(), record.result.value().winner->config);
+    if (config && space.broken_by(*config) == nullptr) choices.push_back({*config, record.study});
+  }
+  std::ranges::stable_sort(choices, {}, [&](const ShippedChoice& choice) {
+    return std::pair(kinship(space.target(), choice.study.target),
+                     distance_of_case(space, choice.study.the_case));
+  });
+  return choices;
 }
 
 }  // namespace cltune

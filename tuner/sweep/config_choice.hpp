@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "results/store.hpp"
 
@@ -22,5 +23,16 @@ struct TunedChoice {
 /// that are valid in it. Cases are alike only if their type and build-time sizes are equal.
 [[nodiscard]] std::optional<TunedChoice> choose_tuned_config(const Space& space,
                                                              const Store& store);
+
+/// A winner that comes with cltune.
+struct ShippedChoice {
+  Config config;
+  /// What it was tuned for.
+  Study study;
+};
+
+/// The shipped winners that are valid in the space, whatever version of the kernel they were tuned
+/// with: those of its device, then of its architecture, vendor and type, each by the nearest case.
+[[nodiscard]] std::vector<ShippedChoice> shipped_configs(const Space& space);
 
 }  // namespace cltune

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "reports/results_csv.hpp"
+#include "reports/tuned_header.hpp"
 #include "results/results_file.hpp"
 #include "tuner/support/error.hpp"
 #include "tuner/support/files.hpp"
@@ -28,6 +30,25 @@ std::string results_file_text(const Store& store, const ExportChoice& choice,
     }
   }
   return write_results_file(file, most_trials);
+}
+
+Export header_export(ExportChoice& choice, const ExportOptions& options,
+                     std::vector<std::string>& warnings) {
+  // An editor may have turned 32 into 32.0, which is another macro.
+  for (Result& winner : choice.winners) {
+    const Space space(choice.problem, winner.study.the_case, winner.study.target);
+    NamedValues& config = winner.winner.value().config;
+    config = values_of(space.axes(), config_of(space.axes(), config).value());
+  }
+  TunedHeader header = tuned_header(
+      choice.problem, choice.winners,
+      {.prefix = options.prefix, .parameters_only = options.parameters_only, .stem = options.stem});
+  warnings.insert(warnings.end(), header.notes.begin(), header.notes.end());
+  if (std::ranges::any_of(choice.winners, &Study::is_shipped, &Result::study)) {
+    header.text.insert(
+        0, "/* Holds results that are shipped with cltune, from its makers' machines. */\n");
+  }
+  return {std::move(header.text), std::move(header.texts), std::move(header.copies)};
 }
 
 ExportedFile write_if_changed(const std::filesystem::path& path, const std::string& bytes) {
@@ -75,8 +96,13 @@ Export make_export(const Store& store, const ExportOptions& options,
                 store.path().string(), choice.problem.name);
   }
   Export exported;
-  if (options.format != ExportFormat::json) throw InputError("give --format json or t4");
-  exported.text = results_file_text(store, choice, options.most_trials, warnings);
+  if (options.format == ExportFormat::header) {
+    exported = header_export(choice, options, warnings);
+  } else if (options.format == ExportFormat::json) {
+    exported.text = results_file_text(store, choice, options.most_trials, warnings);
+  } else {
+    exported.text = results_csv(choice.winners);
+  }
   exported.results = choice.winners.size();
   return exported;
 }

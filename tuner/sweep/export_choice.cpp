@@ -148,8 +148,8 @@ void find_gaps(const std::vector<Result>& results, const WinnerQuery& query,
 ExportChoice choose_for_export(const Store& store, const WinnerQuery& query,
                                const std::vector<std::string>& required) {
   ExportChoice choice;
-  choice.problem =
-      query.loaded != nullptr ? *query.loaded : stored_problem(store, query.problem, choice.warnings);
+  choice.problem = query.loaded != nullptr ? *query.loaded
+                                           : stored_problem(store, query.problem, choice.warnings);
   const std::vector<Result> results = stored_results(store, choice.problem, query);
   const std::map<std::string, std::string> drivers = present_drivers(store.studies());
   std::map<std::string, const Result*, NaturalOrder> answers;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "results/shipped.hpp"
 #include "tuner/support/error.hpp"
 #include "tuner/support/text.hpp"
 
@@ -29,13 +30,8 @@ double study_distance(const Space& space, const Study& other) {
   const Target& ours = space.target();
   const Target& theirs = other.target;
   const int type_distance = ours.type == theirs.type ? 0 : theirs.type == "unknown" ? 2 : 4;
-  double distance =
-      (ours.name != theirs.name ? 1 : 0) + (ours.vendor != theirs.vendor ? 1 : 0) + type_distance;
-  for (const CaseField& field : space.problem().case_fields) {
-    distance += field_distance(field, *find_value(space.the_case(), field.name),
-                               find_value(other.the_case, field.name));
-  }
-  return distance;
+  return (ours.name != theirs.name ? 1 : 0) + (ours.vendor != theirs.vendor ? 1 : 0) +
+         type_distance + distance_of_case(space, other.the_case);
 }
 
 /// Other tuners may write a name in another letter case, or a number as a string.
@@ -50,27 +46,53 @@ NamedValues in_our_spelling(const std::vector<Axis>& axes, NamedValues config) {
   return config;
 }
 
+struct PriorSource {
+  const Study* study;
+  /// Null unless it is shipped.
+  const std::vector<Trial>* trials = nullptr;
+};
+
 }  // namespace
 
+double distance_of_case(const Space& space, const Case& other) {
+  double distance = 0;
+  for (const CaseField& field : space.problem().case_fields) {
+    distance += field_distance(field, *find_value(space.the_case(), field.name),
+                               find_value(other, field.name));
+  }
+  return distance;
+}
+
 std::vector<Prior> priors_for(const Space& space, const Study& study, const Store& store,
-                              std::int64_t after_trial) {
-  std::vector<Study> others = store.studies();
-  std::erase_if(others, [&](const Study& other) {
-    return other.id == study.id || other.problem != study.problem || other.target.emulated ||
-           other.target.type == "fpga";
+                              std::int64_t after_trial, bool is_fresh) {
+  const std::vector<Study> stored = store.studies();
+  std::vector<PriorSource> sources;
+  for (const Study& other : stored) {
+    if (other.id != study.id && other.problem == study.problem) sources.push_back({&other});
+  }
+  if (!is_fresh) {
+    for (const StudyRecord& record : shipped_records(study.problem)) {
+      sources.push_back({&record.study, &record.trials});
+    }
+  }
+  std::erase_if(sources, [](const PriorSource& source) {
+    return source.study->target.emulated || source.study->target.type == "fpga";
   });
-  std::ranges::stable_sort(others, {},
-                           [&](const Study& other) { return study_distance(space, other); });
-  others.resize(std::min(others.size(), kMostStudiesRead));
+  std::ranges::stable_sort(
+      sources, {}, [&](const PriorSource& source) { return study_distance(space, *source.study); });
+  sources.resize(std::min(sources.size(), kMostStudiesRead));
 
   std::vector<Prior> priors;
-  for (const Study& other : others) {
+  for (const PriorSource& source : sources) {
+    const Study& other = *source.study;
+    const bool is_shipped = source.trials != nullptr;
     std::map<Config, std::optional<double>> outcomes;
-    for (const Trial& trial : store.trials(other)) {
+    for (const Trial& trial : is_shipped ? *source.trials : store.trials(other)) {
       const auto config = completed_config_of(
           space.axes(),
           other.is_foreign() ? in_our_spelling(space.axes(), trial.config) : trial.config);
-      if (config && trial.id > after_trial) outcomes[*config] = trial.outcome.time_ms();
+      if (config && (is_shipped || trial.id > after_trial))
+        outcomes[*config] = trial.outcome.time_ms();
     }
     Prior prior;
     for (const auto& [config, time_ms] : outcomes) {

@@ -7,10 +7,14 @@
 
 namespace cltune {
 
+/// How unlike the space's case another is; 0 if it is the same.
+[[nodiscard]] double distance_of_case(const Space& space, const Case& other);
+
 /// The trials of the problem's other studies, those most like this one first: other cases, other
-/// devices, other tuners, and earlier versions of the kernel. Trials up to `after_trial` are left
-/// out.
+/// devices, other tuners, earlier versions of the kernel, and the shipped results. A fresh sweep
+/// gives the last trial from before it, and gets only its own.
 [[nodiscard]] std::vector<Prior> priors_for(const Space& space, const Study& study,
-                                            const Store& store, std::int64_t after_trial);
+                                            const Store& store, std::int64_t after_trial,
+                                            bool is_fresh);
 
 }  // namespace cltune
