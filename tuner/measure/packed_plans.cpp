@@ -1,8 +1,11 @@
 #include "tuner/measure/packed_plans.hpp"
 
-#include <memory>
-#include <span>
+#include <sys/mman.h>
+#include <unistd.h>
 
+#include <fstream>
+
+#include "tuner/support/error.hpp"
 #include "tuner/support/json.hpp"
 
 namespace cltune {
@@ -19,27 +22,42 @@ void for_each_contents(std::vector<Plan>& plans, const auto& visit) {
   }
 }
 
-}  // namespace
-
-Json pack_plans(std::vector<Plan> plans) {
-  Json made = Json::object();
-  for_each_contents(plans, [&](const BufferPlan&, const Contents& contents) {
-    if (made.contains(contents.key)) return;
-    const Array array = contents.make();
-    const auto* first = reinterpret_cast<const std::uint8_t*>(array.bytes.data());
-    made[contents.key] = Json::binary(std::vector(first, first + array.bytes.size()));
-  });
-  return {{"plans", plans}, {"contents", std::move(made)}};
+Array read_packed(const std::string& path, ElementType type,
+                  const std::vector<std::size_t>& shape) {
+  Array array = Array::zeros(type, shape);
+  std::ifstream file(path, std::ios::binary);
+  if (!file.read(reinterpret_cast<char*>(array.bytes.data()), std::ssize(array.bytes))) {
+    throw Error("cannot read the tuner's data from {}", path);
+  }
+  return array;
 }
 
-std::vector<Plan> unpack_plans(const Json& packed) {
-  std::vector<Plan> plans = packed.at("plans");
+}  // namespace
+
+PackedPlans::PackedPlans(std::vector<Plan> plans) {
+  Json paths = Json::object();
+  for_each_contents(plans, [&](const BufferPlan& buffer, const Contents& contents) {
+    if (paths.contains(contents.key)) return;
+    const Array array = contents.make();
+    const Descriptor& file = files_.emplace_back(::memfd_create("cltune-data", MFD_CLOEXEC));
+    for (std::size_t done = 0; !file || done < array.bytes.size();) {
+      const ssize_t count =
+          ::write(file.get(), array.bytes.data() + done, array.bytes.size() - done);
+      if (count < 0)
+        throw Error("cannot hold the data of \"{}\": {}", buffer.name, last_system_error());
+      done += count;
+    }
+    paths[contents.key] = fmt::format("/proc/{}/fd/{}", ::getpid(), file.get());
+  });
+  message_ = std::make_shared<const Json>(Json{{"plans", plans}, {"paths", paths}});
+}
+
+std::vector<Plan> unpack_plans(const Json& message) {
+  std::vector<Plan> plans = message.at("plans");
   for_each_contents(plans, [&](const BufferPlan& buffer, Contents& contents) {
-    const auto bytes =
-        std::as_bytes(std::span(packed.at("contents").at(contents.key).get_binary()));
-    const auto array = std::make_shared<const Array>(
-        Array{buffer.type, buffer.shape, {bytes.begin(), bytes.end()}});
-    contents.make = [array] { return *array; };
+    contents.make = [path = message.at("paths").at(contents.key).get<std::string>(),
+                     type = buffer.type,
+                     shape = buffer.shape] { return read_packed(path, type, shape); };
   });
   return plans;
 }

@@ -4,7 +4,6 @@
 #include <csignal>
 
 #include "tuner/measure/memory_budget.hpp"
-#include "tuner/measure/packed_plans.hpp"
 #include "tuner/measure/worker_process.hpp"
 #include "tuner/support/error.hpp"
 #include "tuner/support/json.hpp"
@@ -60,7 +59,7 @@ void WorkerPool::load(const std::vector<Plan>& references, Timeouts timeouts,
   cancel();
   expected_folder_ = std::move(expected_folder);
   timeouts_ = timeouts;
-  packed_references_ = std::make_unique<Json>(pack_plans(references));
+  references_.emplace(references);
   best_ms_.reset();
   fastest_ = nullptr;
   slots_.resize(std::min(jobs_, most_workers(references, device_.target)));
@@ -122,7 +121,7 @@ void WorkerPool::start_jobs() {
       message["device"] = device_;
     }
     if (!std::exchange(slot.has_references, true)) {
-      message["references"] = *packed_references_;
+      message["references"] = references_->message();
       message["expected_folder"] = expected_folder_;
     }
     slot.phase = Slot::Phase::building;
@@ -143,7 +142,12 @@ void WorkerPool::finish(Slot& slot, JobResult result, bool worker_is_fit) {
   if (!worker_is_fit) slot.worker.reset();
   slot.phase = Slot::Phase::idle;
 
-  if (result.outcome.status == Status::machine_fault && slot.faults < kMachineFaultRetries) {
+  // PoCL 5 now and then fails a program that another process is putting into its cache, and all
+  // workers build the reference at once.
+  const bool may_be_a_race = result.outcome.status == Status::build_failed && !slot.candidate;
+  if (may_be_a_race) slot.worker.reset();
+  if ((result.outcome.status == Status::machine_fault || may_be_a_race) &&
+      slot.faults < kMachineFaultRetries) {
     queue_.emplace_back(std::move(slot.job), slot.faults + 1);
     return;
   }

@@ -8,7 +8,7 @@
 
 #include "tuner/device/device.hpp"
 #include "tuner/measure/device_lock.hpp"
-#include "tuner/space/plan.hpp"
+#include "tuner/measure/packed_plans.hpp"
 #include "tuner/space/trial.hpp"
 #include "tuner/support/error.hpp"
 
@@ -108,7 +108,7 @@ class WorkerPool {
   DeviceLock device_lock_;
   DeviceLock host_lock_;
 
-  std::unique_ptr<Json> packed_references_;
+  std::optional<PackedPlans> references_;
   std::string expected_folder_;
   std::optional<double> best_ms_;
   std::vector<std::unique_ptr<Slot>> slots_;

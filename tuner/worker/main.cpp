@@ -10,7 +10,6 @@
 #include <csignal>
 #include <cstdio>
 
-#include "tuner/measure/packed_plans.hpp"
 #include "tuner/measure/worker_pool.hpp"
 #include "tuner/support/files.hpp"
 #include "tuner/support/json.hpp"
