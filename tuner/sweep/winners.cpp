@@ -147,9 +147,9 @@ Winners find_winners(const Store& store, const std::vector<Study>& studies,
   results.reserve(studies.size());
   {
     const Snapshot snapshot = store.snapshot();
-    for (auto study = studies.rbegin(); study != studies.rend(); ++study) {
-      if (!wanted(*study)) continue;
-      if (auto result = store.best(*study)) results.push_back(std::move(*result));
+    for (std::size_t i = studies.size(); i-- > 0;) {
+      if (!wanted(studies[i])) continue;
+      if (auto result = store.best(studies[i])) results.push_back(std::move(*result));
     }
   }
   const std::map<std::string, std::string> drivers = present_drivers(studies);
