@@ -19,6 +19,9 @@ function(cltune_library name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_library(cltune_${name} STATIC ${sources})
   cltune_configure(cltune_${name})
+  # The same objects go into the programs and into libcltune.so, which hides their symbols.
+  set_target_properties(cltune_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(cltune_${name} PRIVATE -fno-semantic-interposition)
   target_link_libraries(cltune_${name} PUBLIC ${LINK_PUBLIC} PRIVATE ${LINK_PRIVATE})
 endfunction()
 
@@ -35,6 +38,7 @@ function(cltune_embed name)
       -P ${script}
     DEPENDS ${paths} ${script} COMMENT "Embedding kernels and problem files" VERBATIM)
   add_library(cltune_${name} STATIC ${source})
+  set_target_properties(cltune_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_compile_features(cltune_${name} PRIVATE cxx_std_20)
   target_include_directories(cltune_${name} PRIVATE ${PROJECT_SOURCE_DIR})
 endfunction()

@@ -36,10 +36,12 @@ endif()
 cltune_test(runtime cltune_runtime)
 cltune_test(search cltune_search)
 cltune_test(results cltune_results)
+cltune_test(reports cltune_reports)
 cltune_test(measure cltune_measure)
 cltune_test(fpga cltune_fpga)
 cltune_test(sweep cltune_sweep)
 add_dependencies(test_sweep cltune-worker)
+cltune_test(api cltune::cltune)
 
 # cltune_benchmark(NAME libraries...): bench/NAME_bench.cpp, which is built but not run as a test.
 function(cltune_benchmark name)

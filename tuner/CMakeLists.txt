@@ -1,3 +1,3 @@
-foreach(folder support expr io space draft device runtime estimate search fpga measure worker sweep cli)
+foreach(folder support expr io space draft device runtime estimate search fpga measure worker sweep api cli)
   add_subdirectory(${folder})
 endforeach()

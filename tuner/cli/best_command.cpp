@@ -1,3 +1,4 @@
+#include "tuner/api/state.hpp"
 #include "tuner/cli/command.hpp"
 #include "tuner/cli/console.hpp"
 #include "tuner/cli/flags.hpp"
@@ -13,16 +14,26 @@ struct BestFlags {
   std::string problem;
 };
 
+v1::Query query_of(const BestFlags& flags) {
+  v1::Query query;
+  query.problem(flags.problem);
+  for (const std::string& name : device_names(flags.common.device_words())) query.device(name);
+  for (const Setting& setting : flags.common.settings())
+    query.set(setting.name, join(setting.values, ","));
+  return query;
+}
+
 ExitCode run_best(const BestFlags& flags) {
-  const Store store(flags.common.database_path(), Store::Access::read);
-  const Winners winners = stored_winners(store, flags.problem, flags.common);
-  print_results(winners.current, flags.common.json);
-  if (winners.stale > 0) {
+  const v1::Database database(flags.common.database_path());
+  const v1::Report found = database.find(query_of(flags));
+  const std::vector<Result>& results = v1::detail::Access::state(found)->report.results;
+  print_results(results, flags.common.json);
+  if (found.stale() > 0) {
     print_note(fmt::format("left out {} whose kernel, problem or driver has changed; sweep again",
-                           count_of(winners.stale, "stale result")));
-  } else if (winners.current.empty()) {
-    print_note(
-        fmt::format("{} holds no such result; \"cltune sweep\" makes some", store.path().string()));
+                           count_of(found.stale(), "stale result")));
+  } else if (results.empty()) {
+    print_note(fmt::format("{} holds no such result; \"cltune sweep\" makes some",
+                           database.path().string()));
   }
   return exit_done;
 }

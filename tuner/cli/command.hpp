@@ -22,9 +22,13 @@ Command add_best_command(CLI::App& app);
 Command add_run_command(CLI::App& app);
 Command add_export_command(CLI::App& app);
 Command add_import_command(CLI::App& app);
+Command add_check_command(CLI::App& app);
 Command add_estimate_command(CLI::App& app);
 Command add_inspect_command(CLI::App& app);
 Command add_replay_command(CLI::App& app);
 Command add_sample_command(CLI::App& app);
+Command add_completion_command(CLI::App& app);
+Command add_manual_command(CLI::App& app);
+Command add_depfile_command(CLI::App& app);
 
 }  // namespace cltune::cli

@@ -2,23 +2,22 @@
 
 #include <cmath>
 
-#include "tuner/cli/console.hpp"
+#include "tuner/api/state.hpp"
 #include "tuner/io/array_file.hpp"
 #include "tuner/io/weights.hpp"
 #include "tuner/support/error.hpp"
 #include "tuner/support/text.hpp"
-#include "tuner/sweep/data_case.hpp"
 
 namespace cltune::cli {
 namespace {
 
-std::string input_name(const Problem& problem, std::size_t place, const std::string& file) {
-  const std::vector<const BufferSpec*> buffers = inputs_of(problem);
+std::string input_name(const v1::Problem& problem, std::size_t place, const std::string& file) {
+  const std::vector<std::string> buffers = problem.inputs();
   if (place >= buffers.size()) {
-    throw InputError("{} takes {}, which leaves none for {}", problem.name,
+    throw InputError("{} takes {}, which leaves none for {}", problem.name(),
                      count_of(buffers.size(), "input"), file);
   }
-  return buffers[place]->name;
+  return buffers[place];
 }
 
 }  // namespace
@@ -36,14 +35,14 @@ void DataFlags::add_to(CLI::App& parser) {
       ->type_name("NUMBER");
 }
 
-void DataFlags::supply(Problem& problem, std::vector<Setting>& settings) const {
+void DataFlags::supply(const v1::Problem& problem, v1::SweepOptions& options) const {
   if (!max_error.empty()) {
     const std::optional<double> limit = parse_real(max_error);
     if (!limit || !std::isfinite(*limit) || *limit <= 0) {
       throw InputError("--max-error takes a positive number such as 1e-3; it was given \"{}\"",
                        max_error);
     }
-    problem.supplied.max_error = limit;
+    options.max_error(*limit);
   }
   NamedInputs given;
   std::size_t unnamed = 0;
@@ -58,8 +57,10 @@ void DataFlags::supply(Problem& problem, std::vector<Setting>& settings) const {
   if (!weights.empty()) {
     given.emplace_back(input_name(problem, 1, weights), InputData{weights, read_weights(weights)});
   }
-  for (const std::string& note : supply_inputs(problem, std::move(given), settings))
-    print_note(note);
+  // Not through SweepOptions::input, so that messages name the files.
+  auto& supplied = v1::detail::Access::edit(options).inputs;
+  for (auto& [name, data] : given)
+    supplied.emplace_back(name, std::make_shared<const InputData>(std::move(data)));
 }
 
 std::string take_filter_name(CommonFlags& flags) {

@@ -1,7 +1,8 @@
 #pragma once
 
+#include <cltune/v1.hpp>
+
 #include "tuner/cli/flags.hpp"
-#include "tuner/space/problem.hpp"
 
 namespace cltune::cli {
 
@@ -13,8 +14,8 @@ struct DataFlags {
 
   void add_to(CLI::App& parser);
 
-  /// Reads the files into the problem, and adds the case values that they give to the settings.
-  void supply(Problem& problem, std::vector<Setting>& settings) const;
+  /// Reads the files into the options.
+  void supply(const v1::Problem& problem, v1::SweepOptions& options) const;
 };
 
 /// Removes and returns a name such as "gaussian5" given as --filter; empty if there is none.

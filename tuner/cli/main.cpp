@@ -1,13 +1,25 @@
 #include <algorithm>
+#include <cltune/v1.hpp>
 #include <cstdio>
 
 #include "tuner/cli/command.hpp"
+#include "tuner/cli/completion.hpp"
 #include "tuner/cli/console.hpp"
 #include "tuner/support/error.hpp"
 #include "tuner/support/text.hpp"
 
 namespace cltune::cli {
 namespace {
+
+void check_command_name(const CLI::App& app, const std::string& word) {
+  const auto is_named = [&](const CLI::App* command) { return command->get_name() == word; };
+  if (word.starts_with('-') || !app.get_subcommands(is_named).empty()) return;
+  const std::vector<const CLI::App*> listed = listed_commands(app);
+  std::vector<std::string> names;
+  names.reserve(listed.size());
+  for (const CLI::App* command : listed) names.push_back(command->get_name());
+  throw InputError("unknown command \"{}\"{}", word, suggest(word, names));
+}
 
 ExitCode run_program(const std::vector<std::string>& arguments) {
   CLI::App app("Tunes OpenCL kernels for each of your devices, and remembers what is fastest.",
@@ -20,23 +32,26 @@ ExitCode run_program(const std::vector<std::string>& arguments) {
                                       add_run_command(app),
                                       add_export_command(app),
                                       add_import_command(app),
+                                      add_check_command(app),
                                       add_estimate_command(app),
                                       add_inspect_command(app),
                                       add_devices_command(app),
                                       add_replay_command(app),
                                       add_list_command(app),
-                                      add_sample_command(app)};
+                                      add_sample_command(app),
+                                      add_completion_command(app),
+                                      add_manual_command(app),
+                                      add_depfile_command(app)};
 
   if (arguments.empty()) {
     std::fputs(app.help().c_str(), stderr);
     return exit_bad_input;
   }
-  std::vector<std::string> names;
-  names.reserve(commands.size());
-  for (const Command& command : commands) names.push_back(command.parser->get_name());
-  if (!arguments[0].starts_with('-') && std::ranges::count(names, arguments[0]) == 0) {
-    throw InputError("unknown command \"{}\"{}", arguments[0], suggest(arguments[0], names));
+  if (arguments[0] == kCompleteFlag) {
+    print_completions(app, {arguments.begin() + 1, arguments.end()});
+    return exit_done;
   }
+  check_command_name(app, arguments[0]);
   try {
     app.parse(std::vector(arguments.rbegin(), arguments.rend()));
   } catch (const CLI::ParseError& error) {
@@ -62,6 +77,9 @@ int main(int argc, char** argv) {
   try {
     return cli::run_program({argv + 1, argv + argc});
   } catch (const cltune::InputError& error) {
+    cli::print_error(error.what());
+    return cli::exit_bad_input;
+  } catch (const cltune::v1::InputError& error) {
     cli::print_error(error.what());
     return cli::exit_bad_input;
   } catch (const std::bad_alloc&) {

@@ -1,5 +1,6 @@
 #include <csignal>
 
+#include "tuner/api/state.hpp"
 #include "tuner/cli/command.hpp"
 #include "tuner/cli/console.hpp"
 #include "tuner/cli/data_flags.hpp"
@@ -7,13 +8,14 @@
 #include "tuner/cli/progress_display.hpp"
 #include "tuner/cli/result_output.hpp"
 #include "tuner/search/strategy.hpp"
-#include "tuner/space/catalogue.hpp"
 #include "tuner/support/error.hpp"
 #include "tuner/support/text.hpp"
 #include "tuner/sweep/fpga_sweep.hpp"
 
 namespace cltune::cli {
 namespace {
+
+using v1::detail::Access;
 
 struct SweepFlags {
   CommonFlags common;
@@ -38,70 +40,74 @@ const std::atomic<bool>* catch_interrupts() {
   return &interrupted;
 }
 
-SweepOptions options_of(const SweepFlags& flags, const SearchAdvice& advice) {
-  SweepOptions options = flags.options;
-  options.settings = flags.common.settings();
-  options.run_timeout_s = seconds_of("--timeout", flags.timeout);
-  options.build_timeout_s = seconds_of("--build-timeout", flags.build_timeout);
-  options.time_budget_s = parse_duration(flags.budget);
-  if (const auto trials = parse_integer(flags.budget); trials > 0) options.trial_budget = *trials;
-  if (!flags.budget.empty() && !options.trial_budget && !options.time_budget_s) {
+v1::SweepOptions options_of(const SweepFlags& flags) {
+  v1::SweepOptions options;
+  SweepOptions& detail = Access::edit(options).sweep = flags.options;
+  detail.settings = flags.common.settings();
+  detail.run_timeout_s = seconds_of("--timeout", flags.timeout);
+  detail.build_timeout_s = seconds_of("--build-timeout", flags.build_timeout);
+  options.strategy(flags.strategy);
+  if (const auto trials = parse_integer(flags.budget); trials > 0) {
+    options.trials(*trials);
+  } else if (const auto seconds = parse_duration(flags.budget)) {
+    options.seconds(*seconds);
+  } else if (!flags.budget.empty()) {
     throw InputError(
         "--budget takes trials per case, such as 200, or a time, such as 90s or 5m; it was given "
         "\"{}\"",
         flags.budget);
   }
-  if (flags.budget.empty()) {
-    options.trial_budget = advice.trials;
-    options.share_budget = advice.fraction;
-    options.time_budget_s = advice.seconds;
-  }
-  if (!advice.strategy.empty()) options.strategy = advice.strategy;
-  if (!flags.strategy.empty()) options.strategy = flags.strategy;
   return options;
 }
 
-SweepReport sweep_targets(const Problem& problem, const Targets& targets, SweepOptions options,
-                          Store& store, bool yes) {
-  ProgressDisplay display(yes, options.stop);
-  if (options.time_budget_s && targets.fpga && !targets.devices.empty())
-    *options.time_budget_s /= 2;
-  SweepReport report = sweep(problem, targets.devices, options, store, display);
-  if (!targets.fpga || report.interrupted) return report;
-  const SweepReport more = sweep_fpga(problem, *targets.fpga, options, store, display);
-  report.results.insert(report.results.end(), more.results.begin(), more.results.end());
-  report.failures.insert(report.failures.end(), more.failures.begin(), more.failures.end());
-  report.interrupted = more.interrupted;
-  return report;
+/// Refuses bad options before the devices are looked for, and a board that cannot take the problem
+/// before they are tuned.
+Targets checked_targets(const SweepFlags& flags, const v1::Problem& problem,
+                        const v1::SweepOptions& options) {
+  const v1::detail::PreparedSweep prepared = v1::detail::prepare_sweep(problem, options);
+  Targets targets = find_targets(flags.common, flags.fpga);
+  if (!targets.fpga) return targets;
+  if (prepared.problem.supplied.max_error) {
+    throw InputError("--max-error measures errors by running each config, so it takes no FPGA");
+  }
+  (void)fpga_spaces(prepared.problem, targets.fpga->target(), prepared.options.settings);
+  return targets;
+}
+
+v1::Report sweep_with_display(const SweepFlags& flags, v1::Database& database) {
+  const v1::Problem problem = v1::Problem::load(flags.problem);
+  v1::SweepOptions options = options_of(flags);
+  flags.data.supply(problem, options);
+  const Targets targets = checked_targets(flags, problem, options);
+  std::vector<v1::Device> devices;
+  devices.reserve(targets.devices.size());
+  for (const Device& device : targets.devices)
+    devices.push_back(Access::make<v1::Device>(v1::detail::DeviceState{device}));
+
+  const std::atomic<bool>* stop = catch_interrupts();
+  ProgressDisplay display(flags.fpga.yes, stop);
+  v1::detail::OptionsState& state = Access::edit(options.stop_when(stop));
+  state.observer = &display;
+  state.fpga = targets.fpga;
+  return database.sweep(problem, devices, options);
 }
 
 ExitCode run_sweep(SweepFlags& flags) {
-  Problem problem = load_problem(flags.problem);
   if (flags.data.weights.empty()) flags.data.weights = take_filter_name(flags.common);
-  SweepOptions options = options_of(flags, problem.advice);
-  flags.data.supply(problem, options.settings);
-  check_options(problem, options);
-  for (const std::string& note : problem.notes) print_note(note);
-  const Targets targets = find_targets(flags.common, flags.fpga);
-  if (targets.fpga && problem.supplied.max_error) {
-    throw InputError("--max-error measures errors by running each config, so it takes no FPGA");
-  }
-  // A board that cannot take the problem should be heard of before the devices are tuned.
-  if (targets.fpga) (void)fpga_spaces(problem, targets.fpga->target(), options.settings);
-  Store store(flags.common.database_path(), Store::Access::write);
-  options.stop = catch_interrupts();
-  const SweepReport report = sweep_targets(problem, targets, options, store, flags.fpga.yes);
-  print_results(report.results, flags.common.json, report.rejected);
+  v1::Database database(flags.common.database_path());
+  const v1::Report report = sweep_with_display(flags, database);
+  const SweepReport& detail = Access::state(report)->report;
+  print_results(detail.results, flags.common.json, detail.rejected);
   std::fflush(stdout);
-  for (const std::string& failure : report.failures) print_error(failure);
-  if (report.interrupted) {
+  for (const std::string& failure : report.failures()) print_error(failure);
+  if (report.interrupted()) {
     print_note(
         fmt::format("interrupted; finished trials are in {}, and the same command goes on "
                     "from them",
-                    store.path().string()));
+                    database.path().string()));
     return exit_interrupted;
   }
-  return report.failures.empty() ? exit_done : exit_failed;
+  return report.failures().empty() ? exit_done : exit_failed;
 }
 
 }  // namespace

@@ -5,6 +5,9 @@
 #include <sys/socket.h>
 
 #include <array>
+#include <cstdint>
+#include <fstream>
+#include <sstream>
 
 #include "tuner/support/error.hpp"
 #include "tuner/support/files.hpp"
@@ -15,12 +18,35 @@ namespace {
 
 constexpr std::size_t kKeptOutputBytes = 2000;
 
+/// The folder of the program or shared library that holds this code. Unlike dladdr(), the kernel's
+/// map has a path that is absolute and free of links.
+std::filesystem::path folder_of_this_code() {
+  const auto address = reinterpret_cast<std::uintptr_t>(&folder_of_this_code);
+  std::ifstream maps("/proc/self/maps");
+  for (std::string line; std::getline(maps, line);) {
+    std::istringstream fields(line);
+    fields.imbue(std::locale::classic());
+    std::uintptr_t start = 0;
+    std::uintptr_t end = 0;
+    char dash = 0;
+    fields >> std::hex >> start >> dash >> end;
+    const std::size_t path = line.find('/');
+    if (start <= address && address < end && path != std::string::npos)
+      return std::filesystem::path(line.substr(path)).parent_path();
+  }
+  return {};
+}
+
 std::string worker_program() {
   if (std::string chosen = environment_variable("CLTUNE_WORKER"); !chosen.empty()) return chosen;
   std::error_code ignored;
-  const auto beside =
-      std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path() / "cltune-worker";
-  return std::filesystem::exists(beside, ignored) ? beside.string() : "cltune-worker";
+  const std::filesystem::path ours = folder_of_this_code();
+  const auto hosts = std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path();
+  for (const auto& folder : {ours, ours / CLTUNE_LIBRARY_TO_PROGRAMS, hosts}) {
+    const std::filesystem::path worker = folder / "cltune-worker";
+    if (worker.is_absolute() && std::filesystem::exists(worker, ignored)) return worker;
+  }
+  return "cltune-worker";
 }
 
 }  // namespace
