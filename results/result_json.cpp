@@ -25,7 +25,9 @@ Json shown_counts(const Counts& counts) {
   return json;
 }
 
-Json shown_resources(const FpgaSummary& summary) {
+}  // namespace
+
+Json resources_json(const FpgaSummary& summary) {
   Json json;
   Json ranges = Json::object();
   for (const std::string name : {"logic", "registers", "ram_blocks", "dsps", "fmax_mhz"}) {
@@ -46,8 +48,6 @@ Json shown_resources(const FpgaSummary& summary) {
                {"limited_by", summary.limited_by}});
   return json;
 }
-
-}  // namespace
 
 Json json_of(const Result& result) {
   const Study& study = result.study;
@@ -87,7 +87,7 @@ Json json_of(const Result& result) {
       {"imported_from", text_or_null(study.imported_from)}};
   if (study.target.type == "fpga") json.update({{"resources", nullptr}, {"fpga", nullptr}});
   if (const std::optional<FpgaSummary>& fpga = result.fpga) {
-    json["resources"] = shown_resources(*fpga);
+    json["resources"] = resources_json(*fpga);
     json["fpga"] = {{"level", fpga->level},
                     {"verified_on", text_or_null(fpga->verified_on)},
                     {"bitstream", text_or_null(fpga->bitstream)},

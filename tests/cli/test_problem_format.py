@@ -190,8 +190,10 @@ def test_large_data_of_the_users_do_not_let_a_wrong_config_pass(cltune):
     np.save(cltune.folder / "big.npy", INDICES * 1e6)
     data = ["--input", "big.npy", "--weights", "big.npy"]
     assert cltune.results("sweep", problem, *data)[0]["counts"]["wrong"] == 1
-    cltune("run", problem, *data, "-o", "out.npy")
+    cltune("run", problem, "--input", "big.npy", "--input", "big.npy", "-o", "out.npy")
     np.testing.assert_allclose(np.load(cltune.folder / "out.npy"), INDICES * 2e6)
+    cltune("sweep", problem, *data, "--max-error", 0.1)
+    assert "under --max-error" in cltune("run", problem, *data, "-o", "out.npy").stderr
 
 
 def test_a_reference_that_adds_to_its_output_is_refused(cltune):

@@ -8,33 +8,6 @@
 #include "tuner/sweep/fpga_designs.hpp"
 
 namespace cltune::cli {
-namespace {
-
-Json figure_json(const std::string& name, double value) {
-  return name == "fmax_mhz" ? Json(std::round(100 * value) / 100) : Json(std::llround(value));
-}
-
-}  // namespace
-
-Json resources_json(const FpgaSummary& summary) {
-  Json json;
-  Json ranges = Json::object();
-  for (const FpgaFigure& figure : kFpgaFigures) {
-    const std::string name(figure.name);
-    if (!summary.figures.contains(name)) continue;
-    json[name] = figure_json(name, summary.figures.at(name));
-    if (!summary.low.contains(name)) continue;
-    ranges[name] = {figure_json(name, summary.low.at(name)),
-                    figure_json(name, summary.high.at(name))};
-  }
-  json.update({{"source", summary.resource_source},
-               {"fmax_source", summary.fmax_source},
-               {"logic_unit", summary.logic_unit},
-               {"shares", summary.shares},
-               {"ranges", ranges},
-               {"limited_by", summary.limited_by}});
-  return json;
-}
 
 std::vector<std::string> resource_headings() {
   return {">logic", ">registers", ">RAM", ">DSPs", ">MHz", "limited by"};

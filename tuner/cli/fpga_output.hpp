@@ -7,9 +7,6 @@
 
 namespace cltune::cli {
 
-/// The "resources" object: the figures and their source, then their shares and error ranges.
-[[nodiscard]] Json resources_json(const FpgaSummary& summary);
-
 /// Table columns for the shares, the clock and what limits a design.
 [[nodiscard]] std::vector<std::string> resource_headings();
 [[nodiscard]] std::vector<std::string> resource_cells(const FpgaSummary& summary);

@@ -6,6 +6,7 @@
 #include <set>
 #include <span>
 
+#include "results/result_json.hpp"
 #include "tuner/cli/console.hpp"
 #include "tuner/cli/fpga_output.hpp"
 #include "tuner/support/json.hpp"
@@ -25,16 +26,6 @@ std::optional<double> billions_a_second(std::optional<double> amount, const Resu
 
 std::optional<double> error_of(const Result& result) {
   return result.winner ? result.winner->outcome.find("check", "error") : std::nullopt;
-}
-
-Json counts_json(const Counts& counts) {
-  Json json{{"space", counts.space},
-            {"pruned", counts.pruned()},
-            {"tried", counts.tried},
-            {"reused", counts.reused}};
-  for (const Status status : kStoredStatuses) json[name_of(status)] = counts.of(status);
-  if (counts.estimated) json["estimated"] = true;
-  return json;
 }
 
 Json finding_json(const Audit::Finding& finding) {
@@ -59,52 +50,6 @@ void print_audit(const Audit& audit) {
     fmt::print("      {}: {} run, the best in {}\n", reason, finding.configs,
                format_figure(finding.best_ms, " ms"));
   }
-}
-
-Json result_json(const Result& result) {
-  const Study& study = result.study;
-  const auto config_json = [](const std::optional<Trial>& trial) {
-    return trial ? json_of(trial->config) : Json();
-  };
-  Json json{
-      {"problem", study.problem},
-      {"device", study.target.name},
-      {"device_type", study.target.type},
-      {"platform", study.target.platform},
-      {"driver", study.target.driver},
-      {"case", json_of(study.the_case)},
-      {"config", config_json(result.winner)},
-      {"time_ms", json_or_null(result.time_ms)},
-      {"time_ci_ms",
-       result.time_low_ms ? Json::array({*result.time_low_ms, *result.time_high_ms}) : Json()},
-      {"baseline_ms", json_or_null(result.baseline_ms)},
-      {"source", result.time_ms ? Json(name_of(result.source)) : Json()},
-      {"counts", counts_json(result.counts)},
-      {"pruned_by", result.counts.pruned_by_reason},
-      {"baseline_config", config_json(result.baseline)},
-      {"arithmetic", study.is_foreign() ? Json() : Json(name_of(study.work.arithmetic))},
-      {"transfer_ms", json_or_null(result.transfer_ms)},
-      {"gb_per_s", json_or_null(billions_a_second(study.work.bytes, result))},
-      {"gflop_per_s", json_or_null(billions_a_second(study.work.flops, result))},
-      {"share_of_limit", json_or_null(ratio(result.limit_ms, result.time_ms))}};
-  json["baseline_source"] = result.baseline_ms ? Json(name_of(result.baseline_source)) : Json();
-  json["verified"] = study.verified_by != Verification::none;
-  json["verified_by"] = json["verified"] ? Json(name_of(study.verified_by)) : Json();
-  json["error"] = json_or_null(error_of(result));
-  json["imported_from"] = study.imported_from.empty() ? Json() : Json(study.imported_from);
-  if (result.audit) json["audit"] = audit_json(*result.audit);
-  if (study.target.type == "fpga") json["resources"] = json["fpga"] = nullptr;
-  if (const std::optional<FpgaSummary>& fpga = result.fpga) {
-    const auto text_or_null = [](const std::string& text) {
-      return text.empty() ? Json() : Json(text);
-    };
-    json["resources"] = resources_json(*fpga);
-    json["fpga"] = {{"level", fpga->level},
-                    {"verified_on", text_or_null(fpga->verified_on)},
-                    {"bitstream", text_or_null(fpga->bitstream)},
-                    {"designs", fpga->designs}};
-  }
-  return json;
 }
 
 std::string describe_counts(const Counts& counts) {
@@ -230,7 +175,10 @@ void print_group(std::span<const Result> results) {
 
 Json results_json(const std::vector<Result>& results) {
   Json list = Json::array();
-  for (const Result& result : results) list.push_back(result_json(result));
+  for (const Result& result : results) {
+    list.push_back(json_of(result));
+    if (result.audit) list.back()["audit"] = audit_json(*result.audit);
+  }
   return list;
 }
 

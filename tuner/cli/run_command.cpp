@@ -17,7 +17,7 @@ namespace {
 struct RunFlags {
   CommonFlags common;
   std::string problem;
-  std::string input;
+  std::vector<std::string> inputs;
   std::string weights;
   std::string output;
 };
@@ -31,10 +31,12 @@ bool takes_alpha(const Problem& problem) {
 std::vector<InputData> read_inputs(const Problem& problem, const ArrayFile& file, RunFlags& flags) {
   if (flags.weights.empty()) flags.weights = take_filter_name(flags.common);
   std::vector<InputData> inputs{
-      {flags.input, takes_alpha(problem) ? file.array : colours_of(file)}};
-  if (!flags.weights.empty()) {
-    inputs.push_back({flags.weights, read_weights(flags.weights)});
-  } else if (inputs_needed(problem) == 2) {
+      {flags.inputs.front(), takes_alpha(problem) ? file.array : colours_of(file)}};
+  if (!flags.weights.empty()) inputs.push_back({flags.weights, read_weights(flags.weights)});
+  for (std::size_t i = 1; i < flags.inputs.size(); ++i) {
+    inputs.push_back({flags.inputs[i], read_array_file(flags.inputs[i]).array});
+  }
+  if (inputs.size() == 1 && inputs_needed(problem) == 2) {
     throw InputError("{} needs --weights: an NPY file, a text file, or a name such as {}",
                      problem.name, join(filter_name_examples()));
   }
@@ -69,7 +71,7 @@ ExitCode run_on_data(RunFlags& flags) {
   const Problem problem = load_problem(flags.problem);
   if (!problem.obstacle.empty()) throw InputError(problem.obstacle);
   check_output_path(flags.output);
-  const ArrayFile file = read_array_file(flags.input);
+  const ArrayFile file = read_array_file(flags.inputs.front());
   const std::vector<InputData> inputs = read_inputs(problem, file, flags);
   const Store store(flags.common.database_path(), Store::Access::read);
   Application application =
@@ -114,7 +116,11 @@ Command add_run_command(CLI::App& app) {
   const auto flags = std::make_shared<RunFlags>();
   CLI::App* parser = app.add_subcommand("run", "Apply the best known kernel to an image or array");
   parser->add_option("problem", flags->problem, "A built-in name or a problem file")->required();
-  parser->add_option("--input", flags->input, "A PNG, JPEG, PGM, PPM or NPY file")->required();
+  parser
+      ->add_option("--input", flags->inputs,
+                   "A PNG, JPEG, PGM, PPM or NPY file; repeat it for further inputs")
+      ->required()
+      ->allow_extra_args(false);
   parser->add_option("--weights", flags->weights,
                      "An NPY file, a text file, or a name: " + join(filter_name_examples()));
   parser->add_option("-o,--output", flags->output, "Its extension gives the format")->required();

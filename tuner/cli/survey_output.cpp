@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "results/result_json.hpp"
 #include "tuner/cli/console.hpp"
 #include "tuner/cli/fpga_output.hpp"
 #include "tuner/support/json.hpp"

@@ -54,6 +54,11 @@ void choose_configs(const DeviceOffer& offer, const std::vector<Setting>& settin
   }
   application.is_overridden = (offer.tuned || shipped_for) && application.configs[0] != wanted[0];
   if (offer.tuned && !application.is_overridden) application.tuned_for = offer.tuned->tuned_for;
+  if (application.tuned_for && offer.tuned->error) {
+    application.notes.push_back(fmt::format(
+        "this config was tuned under --max-error, and was off by {:.2g} on the data of that sweep",
+        *offer.tuned->error));
+  }
   if (!application.is_overridden) application.shipped_for = shipped_for;
 }
 

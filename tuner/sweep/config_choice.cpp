@@ -48,7 +48,8 @@ std::optional<TunedChoice> choose_tuned_config(const Space& space, const Store& 
     if (!distance || !config || space.broken_by(*config) != nullptr) continue;
     if (best && best->distance <= *distance) continue;
     best = {*config, result.study.the_case, *distance,
-            *result.time_ms * work.bytes / result.study.work.bytes};
+            *result.time_ms * work.bytes / result.study.work.bytes,
+            result.winner->outcome.find("check", "error")};
   }
   return best;
 }

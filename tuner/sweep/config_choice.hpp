@@ -17,6 +17,8 @@ struct TunedChoice {
   double distance = 0;
   /// Its time, scaled to this case's amount of data.
   double expected_ms = 0;
+  /// What it was found to be off by, if it was tuned within a limit and not the tolerance.
+  std::optional<double> error;
 };
 
 /// The current winner on the space's target whose case is the most like the space's, among those
