@@ -11,3 +11,15 @@ find_package(JPEG REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+find_path(MUSTACHE_INCLUDE_DIR kainjow/mustache.hpp REQUIRED)
+
+# Each HTML report holds a copy of both.
+find_file(CLTUNE_D3 NAMES d3.min.js d3.js PATH_SUFFIXES share/javascript/d3 REQUIRED
+  DOC "The script of D3 3.5")
+cmake_path(GET CLTUNE_D3 PARENT_PATH d3_folder)
+find_file(CLTUNE_D3_LICENCE NAMES LICENSE copyright NO_DEFAULT_PATH REQUIRED
+  PATHS ${d3_folder} ${d3_folder}/../../doc/libjs-d3 DOC "The licence of D3")
+file(READ ${CLTUNE_D3} d3_start LIMIT 2000)
+if(NOT d3_start MATCHES "version: ?\"3\\.5\\.")
+  message(FATAL_ERROR "${CLTUNE_D3} is not D3 3.5; name a copy of that with -DCLTUNE_D3=FILE")
+endif()

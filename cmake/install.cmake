@@ -20,6 +20,8 @@ install(FILES spaces/schema/problem.schema.json DESTINATION ${data_folder})
 install(DIRECTORY examples DESTINATION ${data_folder} PATTERN build EXCLUDE)
 install(DIRECTORY docs DESTINATION ${doc_folder})
 install(FILES README.md LICENSE DESTINATION ${doc_folder})
+file(REAL_PATH ${CLTUNE_D3_LICENCE} d3_licence)
+install(FILES ${d3_licence} DESTINATION ${doc_folder} RENAME LICENSE.d3)
 
 # cltune_install_output(FILE FOLDER arguments...): installs what `cltune arguments...` prints.
 function(cltune_install_output file folder)

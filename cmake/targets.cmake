@@ -25,18 +25,23 @@ function(cltune_library name)
   target_link_libraries(cltune_${name} PUBLIC ${LINK_PUBLIC} PRIVATE ${LINK_PRIVATE})
 endfunction()
 
-# cltune_embed(NAME patterns...): a library that holds the matching files of the source tree.
+# cltune_embed(NAME patterns... [NAMES names... PATHS paths...]): a library whose NAME_files() holds
+# the matching files of the source tree, and files from elsewhere under the given names.
 function(cltune_embed name)
-  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE patterns)
+  cmake_parse_arguments(OTHER "" "" "NAMES;PATHS" ${ARGN})
+  list(TRANSFORM OTHER_UNPARSED_ARGUMENTS PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE patterns)
   file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${patterns})
   list(TRANSFORM files PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE paths)
-  list(JOIN files "|" joined)
+  list(APPEND files ${OTHER_NAMES})
+  list(APPEND paths ${OTHER_PATHS})
+  list(JOIN files "|" joined_names)
+  list(JOIN paths "|" joined_paths)
   set(script ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
   set(source ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
   add_custom_command(OUTPUT ${source}
-    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DFILES=${joined} -DOUTPUT=${source}
-      -P ${script}
-    DEPENDS ${paths} ${script} COMMENT "Embedding kernels and problem files" VERBATIM)
+    COMMAND ${CMAKE_COMMAND} -DFUNCTION=${name}_files -DNAMES=${joined_names}
+      -DPATHS=${joined_paths} -DOUTPUT=${source} -P ${script}
+    DEPENDS ${paths} ${script} COMMENT "Embedding the files of cltune_${name}" VERBATIM)
   add_library(cltune_${name} STATIC ${source})
   set_target_properties(cltune_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_compile_features(cltune_${name} PRIVATE cxx_std_20)

@@ -14,6 +14,15 @@ has_header() {
   printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$1" | "$cxx" -E -x c++ - &>/dev/null
 }
 
+has_shared_file() {
+  local prefix prefixes
+  IFS=: read -ra prefixes <<<"/usr:/usr/local:${CMAKE_PREFIX_PATH:-}"
+  for prefix in "${prefixes[@]}"; do
+    [[ -e $prefix/share/$1 ]] && return 0
+  done
+  return 1
+}
+
 has_opencl_loader() {
   local prefix prefixes cxx
   IFS=: read -ra prefixes <<<"/usr:/usr/local:${CMAKE_PREFIX_PATH:-}"
@@ -49,6 +58,9 @@ has_package() {
     libxxhash-dev) has_header xxhash.h ;;
     libeigen3-dev) has_header eigen3/Eigen/Core ;;
     libpugixml-dev) has_header pugixml.hpp ;;
+    libkainjow-mustache-dev) has_header kainjow/mustache.hpp ;;
+    libjs-d3) has_shared_file javascript/d3/d3.min.js ;;
+    chromium-driver) has_command chromedriver ;;
     doctest-dev) has_header doctest/doctest.h ;;
     librapidcheck-dev) has_header rapidcheck.h ;;
     pocl-opencl-icd) compgen -G '/etc/OpenCL/vendors/*pocl*.icd' >/dev/null ;;
@@ -90,4 +102,4 @@ require_packages() {
 # shellcheck disable=SC2034  # Read by the scripts that source this one.
 build_packages=(g++ cmake ninja-build ocl-icd-opencl-dev opencl-c-headers opencl-clhpp-headers
   nlohmann-json3-dev libsqlite3-dev libfmt-dev libcli11-dev libpng-dev libjpeg-dev libxxhash-dev
-  libeigen3-dev libpugixml-dev)
+  libeigen3-dev libpugixml-dev libkainjow-mustache-dev libjs-d3)

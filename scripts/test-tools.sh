@@ -54,6 +54,17 @@ offer_fpga_emulator() {
   say "$skipping: it could not be installed"
 }
 
+offer_browser() {
+  local skipping="the tests of the report's page will skip"
+  has_package chromium && has_package chromium-driver && return 0
+  if grep -qs '^ID.*ubuntu' /etc/os-release; then
+    say "$skipping: they need chromium and chromedriver, which Ubuntu has only as a snap"
+  elif ! apt_install chromium chromium-driver; then
+    [[ ${CI:-} != true ]] || die "Chromium could not be installed"
+    say "$skipping: Chromium could not be installed"
+  fi
+}
+
 configure_with_tests() {
   configure CLTUNE_TESTS=ON ${CLTUNE_WERROR:+"CLTUNE_WERROR=$CLTUNE_WERROR"}
 }

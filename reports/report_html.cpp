@@ -1,0 +1,79 @@
+#include "reports/report_html.hpp"
+
+#include <filesystem>
+#include <kainjow/mustache.hpp>
+#include <stdexcept>
+
+#include "reports/page_files.hpp"
+#include "reports/page_view.hpp"
+#include "tuner/support/json.hpp"
+
+namespace cltune {
+namespace {
+
+namespace mustache = kainjow::mustache;
+
+/// Null and empty text become false, so that a section on them is left out.
+mustache::data mustache_data(const Json& json) {
+  if (json.is_object()) {
+    mustache::object fields;
+    for (const auto& [name, value] : json.items()) fields.emplace(name, mustache_data(value));
+    return {fields};
+  }
+  if (json.is_array()) {
+    mustache::list items;
+    items.reserve(json.size());
+    for (const Json& item : json) items.push_back(mustache_data(item));
+    return {items};
+  }
+  if (json.is_boolean()) return {json.get<bool>()};
+  const std::string text = page_text(json);
+  return text.empty() ? mustache::data(false) : mustache::data(text);
+}
+
+/// Without "<", no name can end the script element or open a comment in it.
+std::string script_safe_json(const Json& json) {
+  std::string safe;
+  for (const char c : to_text(json)) {
+    if (c == '<') {
+      safe += "\\u003c";
+    } else {
+      safe += c;
+    }
+  }
+  return safe;
+}
+
+/// Adds each template as a partial, and the lists "styles" and "scripts".
+void add_page_files(mustache::data& data) {
+  mustache::list styles;
+  mustache::list scripts;
+  for (const auto& [name, content] : page_files()) {
+    const std::filesystem::path path(name);
+    const std::string text(content);
+    if (path.extension() == ".css") {
+      styles.emplace_back(text);
+    } else if (path.extension() == ".js") {
+      scripts.emplace_back(text);
+    } else {
+      data.set(path.extension() == ".mustache" ? "page-" + path.stem().string() : path.string(),
+               text);
+    }
+  }
+  data.set("styles", styles);
+  data.set("scripts", scripts);
+}
+
+}  // namespace
+
+std::string report_html(const Json& document) {
+  mustache::data data = mustache_data(page_view(document));
+  data.set("document", script_safe_json(document));
+  add_page_files(data);
+  mustache::mustache page("{{>page-whole}}");
+  std::string html = page.render(data);
+  if (!page.is_valid()) throw std::logic_error("the report's template: " + page.error_message());
+  return html;
+}
+
+}  // namespace cltune

@@ -1,0 +1,34 @@
+"use strict";
+// How each device's winner does on the others.
+
+/** `visits` are those of one case of the comparison. */
+function portabilityFigure(report, comparison, visits) {
+  if (visits.length === 0) return null;
+  const idsOf = (role) => [...new Set(visits.map((visit) => visit[role]))].sort((a, b) => a - b);
+  const [homes, hosts] = [idsOf("home"), idsOf("host")];
+  const label = (id) => report.devices[id].label;
+  const results = resultsOf(report, comparison).filter((result) => result.x === visits[0].x);
+  const cells = visits.map(({ home, host, share, exact, status }) => {
+    const source = results.find((result) => result.device === host)?.source;
+    return {
+      column: hosts.indexOf(host), row: homes.indexOf(home), source: isKnown(share) ? source : null,
+      strength: isKnown(share) ? Math.min(1, share) : null,
+      text: isKnown(share) ? formatShare(share) + (exact ? "" : "*") : "✕",
+      lines: [`The winner of ${label(home)} on ${label(host)}`,
+        isKnown(share) ? withSource(`${formatShare(share)} of that device's best speed`, source) : FAILURE_NAMES[status] ?? status,
+        !exact && "with the nearest valid config"],
+    };
+  });
+  const keys = [
+    "100% is as fast as the device's own winner.",
+    visits.some((visit) => isKnown(visit.share) && !visit.exact) && "* The nearest valid config stood in.",
+    visits.some((visit) => !isKnown(visit.share)) && "✕ It did not work there.",
+  ];
+  return {
+    name: "portability", title: "Each winner's speed on the other devices", wide: true,
+    note: keys.filter(Boolean).join(" "), subject: `${describeComparison(comparison)} ${visits[0].x ?? ""}`,
+    draw: (canvas) => drawMatrix(canvas, {
+      columns: hosts.map(label), rows: homes.map(label), columnTitle: "run on", rowTitle: "tuned for", cells,
+    }),
+  };
+}
