@@ -55,24 +55,29 @@ Json results_csv_row(const Result& result) {
 
 }  // namespace
 
-std::string results_csv(const std::vector<Result>& results) {
-  std::vector<Json> rows{Json::object()};
-  rows.reserve(1 + results.size());
-  for (const Result& result : results) {
-    for (const auto& [name, value] : rows.emplace_back(results_csv_row(result)).items()) {
-      rows.front()[name] = name;
-    }
+std::string csv_table(const std::vector<Json>& objects) {
+  Json headings = Json::object();
+  for (const Json& row : objects) {
+    for (const auto& [name, value] : row.items()) headings[name] = name;
   }
-  std::string text;
-  for (const Json& row : rows) {
+  const auto line_of = [&](const Json& row) {
     std::vector<std::string> cells;
-    cells.reserve(rows.front().size());
-    for (const auto& [name, heading] : rows.front().items()) {
+    cells.reserve(headings.size());
+    for (const auto& [name, heading] : headings.items()) {
       cells.push_back(results_csv_cell(row.value(name, Json())));
     }
-    text += join(cells, ",") + "\n";
-  }
+    return join(cells, ",") + "\n";
+  };
+  std::string text = line_of(headings);
+  for (const Json& row : objects) text += line_of(row);
   return text;
+}
+
+std::string results_csv(const std::vector<Result>& results) {
+  std::vector<Json> rows;
+  rows.reserve(results.size());
+  for (const Result& result : results) rows.push_back(results_csv_row(result));
+  return csv_table(rows);
 }
 
 }  // namespace cltune

@@ -28,8 +28,8 @@ struct ResultsFile {
 /// Throws InputError with the file, the line and the cause.
 [[nodiscard]] ResultsFile read_results_file(std::string_view text, const std::string& file_name);
 
-/// Lists up to `most_trials` of each record's trials, evenly spaced, but with the winner and the
-/// baseline among them; with 0, none. Leaves out all that names a place on this machine.
+/// Lists up to `most_trials` of each record's trials, evenly spaced, but always the winner, the
+/// baseline and other devices' winners; with 0, none. Leaves out all that names a place here.
 [[nodiscard]] std::string write_results_file(const ResultsFile& file, std::size_t most_trials);
 
 }  // namespace cltune

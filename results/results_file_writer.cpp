@@ -61,7 +61,8 @@ Json filed_trial(const Trial& trial, bool with_config) {
 Json sampled_trials(const StudyRecord& record, std::size_t most) {
   const Result& result = record.result.value();
   const auto is_needed = [&](const Trial& trial) {
-    return trial.id == result.winner->id || (result.baseline && trial.id == result.baseline->id);
+    return trial.id == result.winner->id || (result.baseline && trial.id == result.baseline->id) ||
+           std::ranges::count(trial.outcome.observations, kGuestStage, &Observation::stage) > 0;
   };
   const auto needed = static_cast<std::size_t>(std::ranges::count_if(record.trials, is_needed));
   const std::size_t others = record.trials.size() - needed;

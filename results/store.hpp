@@ -11,6 +11,7 @@
 namespace cltune {
 
 struct ResultsFile;
+struct TrialScan;
 
 /// `$CLTUNE_DB`, else results.db in the user's data folder.
 [[nodiscard]] std::filesystem::path default_store_path();
@@ -75,6 +76,10 @@ class Store {
   [[nodiscard]] std::vector<Trial> trials(const Study& study) const;
   /// Those of them that have a figure from a compiler.
   [[nodiscard]] std::vector<Trial> compiled_trials(const Study& study) const;
+  /// By study. It reads every trial once, however few studies are asked for.
+  [[nodiscard]] std::map<std::int64_t, TrialScan> scan_trials(
+      const std::vector<std::int64_t>& study_ids) const;
+  [[nodiscard]] Trial trial_by_id(std::int64_t id, bool with_observations = true) const;
   /// In this and the next two, the baseline comes without its observations.
   [[nodiscard]] std::optional<Result> result_of_contest(const Study& study,
                                                         const std::string& contest_key) const;
@@ -95,7 +100,6 @@ class Store {
   [[nodiscard]] std::int64_t save(const Study& study);
   [[nodiscard]] std::int64_t remember(const Target& target);
   [[nodiscard]] std::int64_t remember(const Problem& problem);
-  [[nodiscard]] Trial trial_by_id(std::int64_t id, bool with_observations = true) const;
   [[nodiscard]] std::vector<Trial> select_trials(const std::string& condition,
                                                  const std::vector<SqlValue>& values) const;
   [[nodiscard]] std::optional<Result> select_result(const Study& study,
