@@ -53,3 +53,12 @@ def test_an_audit_finds_the_winner_that_pruning_lost(cltune, write_problem):
     assert second["audit"]["by_reason"]["the first stage"]["configs"] == 1
     assert second["audit"]["cost"] > 1
     assert second["config"]["MODE"] == "slow"
+
+
+def test_a_preset_narrows_the_space_and_flags_win_over_it(cltune):
+    command = ["estimate", "conv2d", "--preset", "jin-finkel"]
+    assert len(cltune.results(*command)) == 14
+    [narrow] = cltune.results(*command, "--filter", 3, "--precision", "fp32")
+    # Six block widths, six heights and five vector widths.
+    assert narrow["counts"]["space"] == 180
+    assert 'did you mean "jin-finkel"' in cltune.error("sweep", "conv2d", "--preset", "jin-finkle")

@@ -15,12 +15,13 @@ struct EstimateFlags {
   CommonFlags common;
   FpgaFlags fpga;
   std::string problem;
+  std::string preset;
   bool all = false;
 };
 
 ExitCode run_estimate(EstimateFlags& flags) {
   const Problem problem = load_problem(flags.problem);
-  const std::vector<Setting> settings = flags.common.settings();
+  const std::vector<Setting> settings = problem.with_preset(flags.preset, flags.common.settings());
   problem.check_names(settings);
   for (const std::string& note : problem.notes) print_note(note);
   if (!problem.obstacle.empty()) print_note("only the space is counted: " + problem.obstacle);
@@ -68,6 +69,10 @@ Command add_estimate_command(CLI::App& app) {
       app.add_subcommand("estimate", "Show a space and what is pruned, without running anything");
   parser->add_option("problem", flags->problem, "A built-in name or a problem file")->required();
   flags->common.add_to(*parser);
+  parser
+      ->add_option("--preset", flags->preset,
+                   "A named set of case values and parameters, from the problem")
+      ->type_name("NAME");
   flags->fpga.add_board_to(*parser);
   parser->add_flag("--all", flags->all, "List every config");
   return {parser, [flags] { return run_estimate(*flags); }};

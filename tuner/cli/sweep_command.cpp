@@ -22,6 +22,7 @@ struct SweepFlags {
   FpgaFlags fpga;
   SweepOptions options;
   std::string problem;
+  std::string preset;
   std::string budget;
   std::string timeout;
   std::string build_timeout;
@@ -40,10 +41,11 @@ const std::atomic<bool>* catch_interrupts() {
   return &interrupted;
 }
 
-v1::SweepOptions options_of(const SweepFlags& flags) {
+v1::SweepOptions options_of(const SweepFlags& flags, const v1::Problem& problem) {
   v1::SweepOptions options;
   SweepOptions& detail = Access::edit(options).sweep = flags.options;
-  detail.settings = flags.common.settings();
+  detail.settings =
+      Access::state(problem)->problem.with_preset(flags.preset, flags.common.settings());
   detail.run_timeout_s = seconds_of("--timeout", flags.timeout);
   detail.build_timeout_s = seconds_of("--build-timeout", flags.build_timeout);
   options.strategy(flags.strategy);
@@ -76,7 +78,7 @@ Targets checked_targets(const SweepFlags& flags, const v1::Problem& problem,
 
 v1::Report sweep_with_display(const SweepFlags& flags, v1::Database& database) {
   const v1::Problem problem = v1::Problem::load(flags.problem);
-  v1::SweepOptions options = options_of(flags);
+  v1::SweepOptions options = options_of(flags, problem);
   flags.data.supply(problem, options);
   const Targets targets = checked_targets(flags, problem, options);
   std::vector<v1::Device> devices;
@@ -120,6 +122,10 @@ Command add_sweep_command(CLI::App& app, const std::string& command_line) {
   parser->add_option("problem", flags->problem, "A built-in name, a problem file or a T1 file")
       ->required();
   flags->common.add_to(*parser);
+  parser
+      ->add_option("--preset", flags->preset,
+                   "A named set of case values and parameters, from the problem")
+      ->type_name("NAME");
   flags->data.add_to(*parser);
   parser->add_option("--budget", flags->budget, "Trials per case (200), or time in all (90s, 5m)");
   parser->add_option("--strategy", flags->strategy, join(strategy_names()));

@@ -95,6 +95,7 @@ class Scanner {
       if (is_qualifier(token) || token == "*") continue;
       const bool is_name = std::exchange(expects_name, false);
       const bool is_label = token_at(code, at + 1) == ":" && is_one_of(before, "; { }");
+      const bool is_word = is_identifier(token) && !is_one_of(before, ". -> goto") && !is_label;
       if (is_one_of(token, "( [ {")) {
         const bool is_enum = token == "{" && (before == "enum" || token_at(code, at - 2) == "enum");
         if (token == "{" && before == ")") levels.back() = {};
@@ -109,13 +110,12 @@ class Scanner {
         expects_name = levels.back().declares;
       } else if (token == "typedef") {
         levels.back().names_types = true;
-      } else if (!is_identifier(token) || is_one_of(before, ". -> goto") || is_label) {
-        continue;
-      } else if (basic_type(token) || type_names.contains(token) ||
-                 program_.types.contains(token) || is_one_of(token, "struct union enum") ||
-                 is_one_of(before, "struct union enum")) {
+      } else if (is_word &&
+                 (basic_type(token) || type_names.contains(token) ||
+                  program_.types.contains(token) || is_one_of(token, "struct union enum") ||
+                  is_one_of(before, "struct union enum"))) {
         expects_name = levels.back().declares = true;
-      } else if (is_built_in(token)) {
+      } else if (!is_word || is_built_in(token)) {
         continue;
       } else if (!declared.contains(token) && stands_as_type(at)) {
         const std::size_t digits = token.find_last_not_of("0123456789") + 1;

@@ -49,6 +49,23 @@ Variable Problem::dependencies_of(const Expression& expression) const {
   return result;
 }
 
+std::vector<Setting> Problem::with_preset(const std::string& preset,
+                                          std::vector<Setting> settings) const {
+  if (preset.empty()) return settings;
+  if (!presets.contains(preset)) {
+    std::vector<std::string> known;
+    known.reserve(presets.size());
+    for (const auto& entry : presets) known.push_back(entry.first);
+    throw InputError("{} has no preset \"{}\"{}", name, preset,
+                     known.empty() ? "" : suggest(preset, known));
+  }
+  for (const Setting& setting : presets.at(preset)) {
+    if (std::ranges::count(settings, setting.name, &Setting::name) == 0)
+      settings.push_back(setting);
+  }
+  return settings;
+}
+
 void Problem::check_names(const std::vector<Setting>& settings) const {
   std::vector<std::string> known;
   known.reserve(case_fields.size() + parameter_count);

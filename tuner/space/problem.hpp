@@ -178,6 +178,8 @@ struct Problem {
   std::optional<HardwareSpec> hardware;
   NamedValues baseline;
   std::vector<Start> starts;
+  /// Settings that go together, by name.
+  std::map<std::string, std::vector<Setting>> presets;
 
   [[nodiscard]] const Variable& parameter(std::size_t index) const {
     return variables[first_parameter + index];
@@ -188,6 +190,11 @@ struct Problem {
 
   /// What the expression depends on, in the fields of a Variable that say so.
   [[nodiscard]] Variable dependencies_of(const Expression& expression) const;
+
+  /// The settings, and those of the preset whose names they leave unset. An empty name adds none.
+  /// Throws InputError.
+  [[nodiscard]] std::vector<Setting> with_preset(const std::string& preset,
+                                                 std::vector<Setting> settings) const;
 
   /// Throws InputError if a setting names neither a case field nor a parameter.
   void check_names(const std::vector<Setting>& settings) const;

@@ -36,6 +36,23 @@ Start read_start(const JsonNode& node, const ProblemScope& scope, const Problem&
   return start;
 }
 
+std::vector<Setting> read_preset(const JsonNode& node, const Problem& problem) {
+  std::vector<Setting> settings;
+  for (const JsonNode& values : node.members()) {
+    Setting& setting = settings.emplace_back(Setting{values.key()});
+    for (const JsonNode* value : one_or_many(values)) {
+      setting.values.push_back(literal_of(*value).to_string());
+    }
+    if (setting.values.empty()) values.fail("needs at least one value");
+    try {
+      problem.check_names({setting});
+    } catch (const InputError& error) {
+      values.fail(error.what());
+    }
+  }
+  return settings;
+}
+
 void read_work(const JsonNode& root, const ProblemScope& scope, Problem& problem) {
   constexpr auto kFixed = ProblemScope::Parameters::refused;
   if (const JsonNode* arithmetic = root.find("arithmetic")) {
@@ -67,10 +84,10 @@ Problem read_problem(const JsonNode& root, const std::string& file_name,
     format->fail(fmt::format("this cltune reads format {}; format {} needs a newer release",
                              kProblemFormat, format->as_integer()));
   }
-  root.allow_only({"format",      "$schema",    "name",    "description", "source",
-                   "include",     "options",    "case",    "parameters",  "derived",
-                   "constraints", "arithmetic", "buffers", "launches",    "reference",
-                   "exact",       "work",       "fpga",    "baseline",    "starts"});
+  root.allow_only({"format",   "$schema",  "name",       "description", "source",      "include",
+                   "options",  "case",     "parameters", "derived",     "constraints", "arithmetic",
+                   "buffers",  "launches", "reference",  "exact",       "work",        "fpga",
+                   "baseline", "starts",   "presets"});
   Problem problem{.name = optional_text(root, "name", std::filesystem::path(file_name).stem()),
                   .description = optional_text(root, "description", "")};
   ProblemScope scope(problem);
@@ -81,6 +98,11 @@ Problem read_problem(const JsonNode& root, const std::string& file_name,
   if (const JsonNode* fpga = root.find("fpga")) problem.hardware = read_hardware(*fpga, scope);
   if (const JsonNode* baseline = root.find("baseline")) {
     problem.baseline = read_config(*baseline, problem);
+  }
+  if (const JsonNode* presets = root.find("presets")) {
+    for (const JsonNode& node : presets->members()) {
+      problem.presets[node.key()] = read_preset(node, problem);
+    }
   }
   if (const JsonNode* starts = root.find("starts")) {
     for (const JsonNode& node : starts->as_array()) {

@@ -107,7 +107,9 @@ std::vector<std::string> supply_inputs(Problem& problem, NamedInputs inputs,
   const Verification before = problem.verification();
   std::vector<std::string> notes;
   Sides sides;
-  for (auto& [name, data] : inputs) {
+  for (auto& input : inputs) {
+    const std::string& name = input.first;
+    InputData data = std::move(input.second);
     const auto place = static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());
     if (place == names.size()) {
       throw InputError("{} has no input \"{}\"{}", problem.name, name, suggest(name, names));
