@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "reports/page_view.hpp"
 #include "tuner/support/json.hpp"
@@ -9,67 +10,87 @@ namespace {
 
 /// More than these are folded away, so that the charts stay within reach.
 constexpr std::size_t kOpenAnswers = 4;
-constexpr std::size_t kNamesInTile = 3;
+constexpr std::size_t kNamedLeaders = 3;
 
-Json tile_time(const Json& result, bool with_transfers) {
-  const Json& time = result.at("time_ms");
-  if (!with_transfers || time.is_null()) return time;
-  const Json& transfer = result.at("transfer_ms");
-  return transfer.is_null() ? Json() : Json(time.get<double>() + transfer.get<double>());
-}
-
-Json tile_verdict(const Json& document, const Json& verdict) {
+/// Who leads; null if nobody does.
+Json page_lead(const Json& document, const Json& verdict) {
   if (verdict.is_null() || verdict.at("leaders").empty()) return {};
-  const Json& ids = verdict.at("leaders");
+  Json ids = verdict.at("leaders");
+  std::sort(ids.begin(), ids.end());
   Json leaders = Json::array();
   for (const Json& id : ids) {
-    if (leaders.size() < kNamesInTile) leaders.push_back(page_device(document, id));
+    if (leaders.size() < kNamedLeaders) leaders.push_back(page_device(document, id));
   }
-  const Json& runner_up = verdict.at("runner_up");
-  return {{"leaders", leaders},
+  const bool is_tie = ids.size() > 1;
+  const bool is_contested = !is_tie && !verdict.at("runner_up").is_null();
+  return {{"ids", ids},
+          {"leaders", leaders},
           {"unnamed", ids.size() > leaders.size() ? Json(ids.size() - leaders.size()) : Json()},
-          {"is_tie", ids.size() > 1},
-          {"colour", ids.size() > 1 ? Json("tie") : leaders[0].at("colour")},
-          {"factor", page_number(verdict.at("factor"))},
-          {"runner_up", runner_up.is_null() ? Json() : page_device(document, runner_up)},
-          {"estimate", page_estimate(verdict.at("source"))},
-          {"text", verdict.at("text")}};
+          {"is_tie", is_tie},
+          {"colour", is_tie ? Json("tie") : leaders[0].at("colour")},
+          {"is_contested", is_contested},
+          {"is_alone", !is_tie && !is_contested && document.at("devices").size() > 1}};
 }
 
-Json answer_tile(const Json& document, const Json& row, bool with_transfers) {
-  const Json& verdict = row.at(with_transfers ? "with_transfers" : "kernel");
-  Json tile{
-      {"x", row.at("x")},
-      {"verdict", tile_verdict(document, verdict)},
-      {"frugal", tile_verdict(document, row.at("frugal"))},
-      {"measured", with_transfers ? Json() : tile_verdict(document, row.at("measured_only"))}};
-  // Leaving out what was not measured is worth a line only where it changes who leads.
-  if (!tile["measured"].is_null() &&
-      row.at("measured_only").at("leaders") == verdict.at("leaders")) {
-    tile["measured"] = nullptr;
+/// What the verdict of this `kind` compares, and its source.
+std::pair<Json, Json> page_amount(const Json& result, const std::string& kind) {
+  if (kind == "frugal") return {result.at("energy_mj"), result.at("energy_source")};
+  return {kind == "kernel" ? result.at("time_ms") : page_total_ms(result), result.at("source")};
+}
+
+Json page_cell(const Json& document, const Json& row, const std::string& kind) {
+  const Json& verdict = row.at(kind);
+  Json cell{{"x", row.at("x")}, {"estimate", nullptr}, {"runner_up", nullptr}};
+  if (verdict.is_null() || verdict.at("leaders").empty()) return cell;
+  const Json& leaders = verdict.at("leaders");
+  cell["text"] = verdict.at("text");
+  cell["estimate"] = page_estimate(verdict.at("source"));
+  if (leaders.size() == 1 && !verdict.at("runner_up").is_null()) {
+    cell["factor"] = page_number(verdict.at("factor"));
+    cell["runner_up"] = page_device(document, verdict.at("runner_up")).at("label");
   }
-  if (tile["verdict"].is_null()) return tile;
   for (const Json& id : row.at("results")) {
     const Json& result = document.at("results").at(id.get<std::size_t>());
-    if (result.at("device") != verdict.at("leaders")[0]) continue;
-    tile["time"] = page_number(tile_time(result, with_transfers));
-    tile["time_estimate"] = page_estimate(result.at("source"));
-    if (!with_transfers) tile["speed_up"] = page_number(result.at("speed_up"));
+    if (result.at("device") != leaders[0]) continue;
+    const auto [amount, source] = page_amount(result, kind);
+    cell["amount"] = page_number(amount);
+    cell["amount_estimate"] = page_estimate(source);
+    if (kind == "kernel" && row.at("results").size() == 1) {
+      cell["speed_up"] = page_number(result.at("speed_up"));
+      cell["speed_up_estimate"] =
+          page_estimate(source == "measured" ? result.at("baseline_source") : source);
+    }
     break;
   }
-  return tile;
+  return cell;
 }
 
-Json answer_views(const Json& document, const Json& comparison) {
-  Json views = Json::array();
-  for (const bool with_transfers : {false, true}) {
-    Json tiles = Json::array();
-    for (const Json& row : comparison.at("rows")) {
-      tiles.push_back(answer_tile(document, row, with_transfers));
+/// The field's value if all the cells agree on it, so that it can be said once.
+Json agreed_value(const Json& cells, const char* field) {
+  const Json& first = cells.front().at(field);
+  const bool agree =
+      std::ranges::all_of(cells, [&](const Json& cell) { return cell.at(field) == first; });
+  return agree ? first : Json();
+}
+
+/// Neighbouring cases with the same lead make one stretch, so a new one shows where it changes.
+Json page_stretches(const Json& document, const Json& comparison, const std::string& kind) {
+  Json stretches = Json::array();
+  for (const Json& row : comparison.at("rows")) {
+    const Json lead = page_lead(document, row.at(kind));
+    if (stretches.empty() || stretches.back().at("lead") != lead) {
+      stretches.push_back({{"lead", lead}, {"cells", Json::array()}});
     }
-    views.push_back({{"with_transfers", with_transfers}, {"tiles", tiles}});
+    stretches.back()["cells"].push_back(page_cell(document, row, kind));
   }
-  return views;
+  for (Json& stretch : stretches) {
+    const Json& cells = stretch.at("cells");
+    stretch.update({{"length", cells.size()},
+                    {"always_second", agreed_value(cells, "runner_up")},
+                    {"always_estimate", agreed_value(cells, "estimate")}});
+    if (stretches.size() == 1 && stretch.at("lead").is_null()) stretch["cells"] = Json::array();
+  }
+  return stretches;
 }
 
 }  // namespace
@@ -89,13 +110,20 @@ Json page_answer(const Json& document) {
       Json& list = mentions[caveat] >= comparisons.size() ? common : own;
       if (std::find(list.begin(), list.end(), caveat) == list.end()) list.push_back(caveat);
     }
+    Json views = Json::array();
+    for (const std::string kind : {"kernel", "with_transfers", "frugal"}) {
+      views.push_back({{"kind", kind},
+                       {"unit", kind == "frugal" ? "mJ" : "ms"},
+                       {"stretches", page_stretches(document, comparison, kind)}});
+    }
     Json& answers = open.size() < kOpenAnswers ? open : folded;
     answers.push_back({{"problem", comparison.at("problem")},
                        {"label", comparison.at("label")},
                        {"headline", comparison.at("headline")},
+                       {"further", comparison.at("answers")},
                        {"handovers", comparison.at("handovers")},
                        {"caveats", own},
-                       {"views", answer_views(document, comparison)}});
+                       {"views", views}});
   }
   return {{"answers", open},
           {"folded_answers", folded},

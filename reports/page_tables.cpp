@@ -14,7 +14,6 @@ constexpr int kTableTimeDigits = 4;
 Json page_winner(const Json& document, const Json& result) {
   const Json& time = result.at("time_ms");
   const Json& interval = result.at("time_ci_ms");
-  const Json& transfer = result.at("transfer_ms");
   const Json& comparison =
       document.at("comparisons").at(result.at("comparison").get<std::size_t>());
   const Json estimate = page_estimate(result.at("source"));
@@ -25,6 +24,7 @@ Json page_winner(const Json& document, const Json& result) {
       {"case", comparison.at("label")},
       {"x", result.at("x")},
       {"time", page_number(time, kTableTimeDigits)},
+      {"total", page_number(page_total_ms(result), kTableTimeDigits)},
       {"gflop_per_s", page_number(result.at("gflop_per_s"))},
       {"gb_per_s", page_number(result.at("gb_per_s"))},
       {"speed_up", page_number(result.at("speed_up"))},
@@ -35,15 +35,14 @@ Json page_winner(const Json& document, const Json& result) {
        estimate.is_null() ? page_estimate(result.at("baseline_source")) : Json()},
       {"is_unchecked", !time.is_null() && result.at("verified") == false},
       {"config", page_text(result.at("config"))},
-      {"driver", document.at("devices").at(result.at("device").get<std::size_t>()).at("driver")},
+      {"driver", result.at("driver")},
+      {"energy_estimate", estimate.is_null() ? page_estimate(result.at("energy_source")) : Json()},
+      {"is_own_command", result.at("command_stored")},
       {"date", page_text(result.at("date")).substr(0, 10)},
       {"command", result.at("command")}};
   if (!interval.is_null()) {
     row["low"] = page_number(interval.at(0), kTableTimeDigits);
     row["high"] = page_number(interval.at(1), kTableTimeDigits);
-  }
-  if (!time.is_null() && !transfer.is_null()) {
-    row["total"] = page_number(time.get<double>() + transfer.get<double>(), kTableTimeDigits);
   }
   return row;
 }

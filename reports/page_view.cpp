@@ -52,6 +52,13 @@ std::string page_number(const Json& value, int digits) {
   return fmt::format("{:.{}f}", number, std::max(0, digits - 1 - magnitude));
 }
 
+Json page_total_ms(const Json& result) {
+  const Json& time = result.at("time_ms");
+  const Json& transfer = result.at("transfer_ms");
+  if (time.is_null() || transfer.is_null()) return {};
+  return time.get<double>() + transfer.get<double>();
+}
+
 Json page_device(const Json& document, const Json& id) {
   // As in style/theme.css and script/marks.js. They share no factor, so 42 devices all differ.
   constexpr std::size_t kColours = 7;

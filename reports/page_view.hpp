@@ -6,7 +6,7 @@
 
 namespace cltune {
 
-/// What the page's templates show of a report's document: its figures as text, laid out in tiles
+/// What the page's templates show of a report's document: its figures as text, laid out in cells
 /// and rows. It judges nothing itself.
 [[nodiscard]] Json page_view(const Json& document);
 
@@ -19,6 +19,9 @@ namespace cltune {
 
 /// A number to so many significant digits, without an exponent; nothing for null.
 [[nodiscard]] std::string page_number(const Json& value, int digits = 3);
+
+/// A result's time with its transfers; null unless both are known.
+[[nodiscard]] Json page_total_ms(const Json& result);
 
 /// A device's label, and the colour and shape that stand for it.
 [[nodiscard]] Json page_device(const Json& document, const Json& id);

@@ -1,5 +1,7 @@
 #include "reports/report_html.hpp"
 
+#include <fmt/format.h>
+
 #include <filesystem>
 #include <kainjow/mustache.hpp>
 #include <stdexcept>
@@ -7,6 +9,7 @@
 #include "reports/page_files.hpp"
 #include "reports/page_view.hpp"
 #include "tuner/support/json.hpp"
+#include "tuner/support/text.hpp"
 
 namespace cltune {
 namespace {
@@ -29,6 +32,30 @@ mustache::data mustache_data(const Json& json) {
   if (json.is_boolean()) return {json.get<bool>()};
   const std::string text = page_text(json);
   return text.empty() ? mustache::data(false) : mustache::data(text);
+}
+
+void keep_drawn_digits(Json& json) {
+  if (json.is_number_float()) {
+    json = parse_real(fmt::format("{:.7g}", json.get<double>())).value_or(json.get<double>());
+  } else if (json.is_structured()) {
+    for (Json& item : json) keep_drawn_digits(item);
+  }
+}
+
+/// The document for the scripts, less the bulk that only the templates show.
+Json document_for_scripts(Json document) {
+  for (Json& comparison : document.at("comparisons")) {
+    for (Json& row : comparison.at("rows"))
+      row = {{"x", row.at("x")}, {"results", row.at("results")}};
+  }
+  for (Json& result : document.at("results")) {
+    for (const char* field : {"problem", "case", "failures", "verified", "error"})
+      result.erase(field);
+    for (const auto& [name, value] : result.items()) {
+      if (!name.ends_with("config")) keep_drawn_digits(value);
+    }
+  }
+  return document;
 }
 
 /// Without "<", no name can end the script element or open a comment in it.
@@ -68,7 +95,7 @@ void add_page_files(mustache::data& data) {
 
 std::string report_html(const Json& document) {
   mustache::data data = mustache_data(page_view(document));
-  data.set("document", script_safe_json(document));
+  data.set("document", script_safe_json(document_for_scripts(document)));
   add_page_files(data);
   mustache::mustache page("{{>page-whole}}");
   std::string html = page.render(data);

@@ -69,9 +69,14 @@ endfunction()
 cltune_shim(fpga_sweep/card_shim.cpp)
 cltune_shim(helpers/clock_shim.cpp)
 
-# The commands and the kernels are tested from outside, against NumPy and OpenCV.
-foreach(folder cli fpga_sweep kernels)
-  add_test(NAME ${folder} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-    COMMAND ${PROJECT_BINARY_DIR}/venv/bin/python -m pytest tests/${folder})
-  set_tests_properties(${folder} PROPERTIES ENVIRONMENT CLTUNE_BUILD_DIR=${PROJECT_BINARY_DIR})
+# The commands, the kernels and the report's page are tested from outside. Each file is a test of
+# its own, so that the cores stay equally busy.
+file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
+foreach(script IN LISTS scripts)
+  string(REGEX REPLACE "test_(.*)[.]py" "\\1" name ${script})
+  add_test(NAME ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+    COMMAND ${PROJECT_BINARY_DIR}/venv/bin/python -m pytest tests/${script})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT CLTUNE_BUILD_DIR=${PROJECT_BINARY_DIR})
 endforeach()
+# The longest starts first.
+set_tests_properties(kernels/conv2d PROPERTIES COST 100)

@@ -71,6 +71,14 @@ class Canvas {
       .style("fill", colour).text(text);
   }
 
+  /** A name beside a row, on two lines if it needs them and the row has the room. */
+  rowLabel(text, x, y, width, height, anchor = "start") {
+    const [first, ...rest] = wrapText(text, width);
+    const lines = height >= 28 && rest.length > 0 ? [first, rest.join(" ")] : [text];
+    lines.forEach((line, index) =>
+      this.text(fitText(line, width), x, y + 13 * (index - (lines.length - 1) / 2), { anchor, colour: INK }));
+  }
+
   line(x1, y1, x2, y2, colour, parent = this.svg) {
     return parent.append("line").attr({ x1, y1, x2, y2 }).style("stroke", colour);
   }

@@ -10,7 +10,7 @@ function fpgaFigures(report, results, chosen) {
   const { fmax_mhz: clock } = chosen.fpga.figures ?? {};
   const designs = (chosen.detail?.front ?? []).filter((design) => isPositive(design.time_ms) && isKnown(design.area));
   const facts = [
-    isKnown(clock) && `runs at ${withSource(`${formatNumber(clock)} MHz`, chosen.fpga.source)}`,
+    isKnown(clock) && `runs at ${withSource(`${formatNumber(clock)} MHz`, chosen.fpga.fmax_source)}`,
     chosen.fpga.limited_by && `is limited by ${resourceName(chosen.fpga.limited_by)}`,
   ].filter(Boolean).join(" and ");
   return [
@@ -61,7 +61,7 @@ function drawFront(canvas, designs, look) {
   canvas.yAxis(y, logTicks(y, 6), "ms, log scale");
   canvas.xAxis(x, x.ticks(5), "share of the fullest resource", { format: (share) => `${formatTick(100 * share)}%` });
   const place = (design) => [x(design.area), y(design.time_ms)];
-  const drawDesign = (design, ...style) => describeMark(drawPoint(canvas.svg, ...place(design), style[0], design.source, style[1]),
+  const drawDesign = (design, style, size) => describeMark(drawPoint(canvas.svg, ...place(design), style, design.source, size),
     withSource(`${formatNumber(design.time_ms)} ms`, design.source), `${formatShare(design.area)} of the chip`);
   const front = designs.filter((design) => design.on_front).sort((a, b) => a.area - b.area);
   for (const design of designs) if (!design.on_front) drawDesign(design, { colour: MUTED }, 14).attr("opacity", 0.45);

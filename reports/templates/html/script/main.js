@@ -83,7 +83,6 @@ function enablePrinting(report, tables) {
 
 addEventListener("DOMContentLoaded", () => {
   const report = JSON.parse(document.getElementById("document").textContent);
-  document.documentElement.classList.add("has-script");
   const tables = [...document.querySelectorAll(".table")].map((holder) => new ItemTable(holder));
   enableThemeButton();
   enableTooltips();

@@ -4,14 +4,13 @@
 /** `visits` are those of one case of the comparison. */
 function portabilityFigure(report, comparison, visits) {
   if (visits.length === 0) return null;
-  const idsOf = (role) => [...new Set(visits.map((visit) => visit[role]))].sort((a, b) => a - b);
-  const [homes, hosts] = [idsOf("home"), idsOf("host")];
+  const ids = [...new Set(visits.flatMap(({ home, host }) => [home, host]))].sort((a, b) => a - b);
   const label = (id) => report.devices[id].label;
   const results = resultsOf(report, comparison).filter((result) => result.x === visits[0].x);
   const cells = visits.map(({ home, host, share, exact, status }) => {
     const source = results.find((result) => result.device === host)?.source;
     return {
-      column: hosts.indexOf(host), row: homes.indexOf(home), source: isKnown(share) ? source : null,
+      column: ids.indexOf(host), row: ids.indexOf(home), source: isKnown(share) ? source : null,
       strength: isKnown(share) ? Math.min(1, share) : null,
       text: isKnown(share) ? formatShare(share) + (exact ? "" : "*") : "✕",
       lines: [`The winner of ${label(home)} on ${label(host)}`,
@@ -19,8 +18,11 @@ function portabilityFigure(report, comparison, visits) {
         !exact && "with the nearest valid config"],
     };
   });
+  const own = ids.map((id, index) => ({
+    column: index, row: index, strength: 0, text: "own", lines: [`${label(id)} with its own winner`],
+  }));
   const keys = [
-    "100% is as fast as the device's own winner.",
+    "100% is as fast as the device's own winner; a blank was not timed.",
     visits.some((visit) => isKnown(visit.share) && !visit.exact) && "* The nearest valid config stood in.",
     visits.some((visit) => !isKnown(visit.share)) && "✕ It did not work there.",
   ];
@@ -28,7 +30,7 @@ function portabilityFigure(report, comparison, visits) {
     name: "portability", title: "Each winner's speed on the other devices", wide: true,
     note: keys.filter(Boolean).join(" "), subject: `${describeComparison(comparison)} ${visits[0].x ?? ""}`,
     draw: (canvas) => drawMatrix(canvas, {
-      columns: hosts.map(label), rows: homes.map(label), columnTitle: "run on", rowTitle: "tuned for", cells,
+      columns: ids.map(label), rows: ids.map(label), columnTitle: "run on", rowTitle: "tuned for", cells: [...cells, ...own],
     }),
   };
 }

@@ -1,5 +1,5 @@
 "use strict";
-// A roofline for each device (Williams, Waterman and Patterson, 2009).
+// A roofline for each device.
 
 function rooflineFigures(report, comparison) {
   const placed = resultsOf(report, comparison)

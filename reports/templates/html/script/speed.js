@@ -15,7 +15,9 @@ function speedFigures(report, comparison) {
       .filter((point) => isPositive(point.value));
     if (points.length === 0) return null;
     const draw = comparison.rows.length > 1 ? drawTrends : drawRanking;
-    return { ...chart, subject: describeComparison(comparison), draw: (canvas) => draw(canvas, report, comparison, points, chart) };
+    // Many lines need the room for their names.
+    const wide = chart.wide || new Set(points.map((point) => point.result.device)).size > 6;
+    return { ...chart, wide, subject: describeComparison(comparison), draw: (canvas) => draw(canvas, report, comparison, points, chart) };
   };
   return [
     figure({
@@ -46,7 +48,7 @@ function speedFigures(report, comparison) {
     figure({
       name: "energy", title: "Energy for one run", unit: " mJ", lowIsBest: true,
       note: "Where it is known. Lower is better.",
-      measure: (result) => ({ value: result.energy_mj }),
+      measure: (result) => ({ value: result.energy_mj, source: result.energy_source }),
     }),
   ];
 }
@@ -67,12 +69,13 @@ function describePoint(mark, report, point, unit) {
 function drawTrends(canvas, report, comparison, points, chart) {
   const series = d3.nest().key((point) => point.result.device).entries(points).map(({ key, values }) => {
     const source = weakestSource(...values.map((point) => point.source));
-    return { id: Number(key), points: values, source, label: report.devices[key].label };
+    const { label, type } = report.devices[key];
+    return { id: Number(key), points: values, source, label, type: type?.toUpperCase() ?? "" };
   }).sort((a, b) => a.id - b.id);
   const hasEndLabels = canvas.width > 700;
   const labelWidth = Math.min(240, widestText(series.map((one) => one.label)));
   const height = hasEndLabels ? Math.max(360, 16 * series.length + 70) : 270;
-  canvas.frame(height, { right: hasEndLabels ? labelWidth + 30 : 8 });
+  canvas.frame(height, { right: hasEndLabels ? labelWidth + 70 : 8 });
 
   const names = comparison.rows.map((row) => row.x);
   const x = d3.scale.ordinal().domain(names).rangePoints([canvas.left, canvas.right], 0.6);
@@ -92,17 +95,16 @@ function drawTrends(canvas, report, comparison, points, chart) {
     for (const point of one.points) {
       const [across, down] = place(point);
       const ends = intervalOf(point).map(y);
-      if (ends.length > 0) canvas.line(across, ends[0], across, ends[1], look.colour, one.group);
-      for (const end of ends) canvas.line(across - 4, end, across + 4, end, look.colour, one.group);
+      const whisker = one.group.append("g").attr("opacity", 0.65);
+      if (ends.length > 0) canvas.line(across, ends[0], across, ends[1], look.colour, whisker);
+      for (const end of ends) canvas.line(across - 4, end, across + 4, end, look.colour, whisker);
       describePoint(drawPoint(one.group, across, down, look, point.source), report, point, chart.unit);
     }
     one.labelY = y(one.points.at(-1).value);
   }
   if (hasEndLabels) drawEndLabels(canvas, series, labelWidth);
-  canvas.legend([
-    ...(hasEndLabels ? [] : series.map((one) => lineEntry(one.label, deviceLook(one.id), one.source))),
-    ...sourceEntries(points.map((point) => point.source), (source) => lineEntry(source, { colour: MUTED }, source)),
-  ]);
+  if (!hasEndLabels) canvas.legend(series.map((one) => lineEntry(one.label, deviceLook(one.id), one.source)));
+  canvas.legend(sourceEntries(points.map((point) => point.source), (source) => lineEntry(source, { colour: MUTED }, source)));
 }
 
 /** Names each line at its end, moving the names apart where lines end close together. */
@@ -114,7 +116,9 @@ function drawEndLabels(canvas, series, width) {
   for (const one of sorted.reverse()) {
     below = Math.min(one.labelY, below - 16);
     drawPoint(one.group, canvas.right + 14, below, deviceLook(one.id), one.source, 30);
-    canvas.text(fitText(one.label, width), canvas.right + 25, below, { colour: INK, parent: one.group });
+    const label = fitText(one.label, width);
+    canvas.text(label, canvas.right + 25, below, { colour: INK, parent: one.group });
+    canvas.text(fitText(one.type, 38), canvas.right + 31 + textWidth(label), below, { parent: one.group });
   }
 }
 
@@ -124,8 +128,8 @@ function drawRanking(canvas, report, comparison, points, chart) {
   const labels = sorted.map((point) => report.devices[point.result.device].label);
   const texts = sorted.map((point) => (isEstimate(point.source) ? "≈" : "") + formatNumber(point.value));
   const left = Math.min(0.38 * canvas.width, widestText(labels)) + 12;
-  const step = 26;
-  canvas.frame(sorted.length * step + 44, { left, top: 0, right: widestText(texts) + 14 });
+  const step = 32;
+  canvas.frame(sorted.length * step + 40, { left, top: 0, right: widestText(texts) + 14 });
   const x = logScale(valuesToSpan(points, chart), [canvas.left, canvas.right]);
   canvas.xAxis(x, logTicks(x, canvas.xTickCount), unitTitle(chart), { grid: true });
   if (chart.mark) canvas.line(x(chart.mark), canvas.top, x(chart.mark), canvas.bottom, MUTED);
@@ -133,7 +137,7 @@ function drawRanking(canvas, report, comparison, points, chart) {
     const y = (index + 0.5) * step;
     const look = deviceLook(point.result.device);
     const ends = intervalOf(point).map(x);
-    canvas.text(fitText(labels[index], left - 11), 0, y, { colour: INK });
+    canvas.rowLabel(labels[index], 0, y, left - 11, step);
     canvas.text(texts[index], canvas.width, y, { anchor: "end", colour: INK });
     canvas.line(canvas.left, y, canvas.right, y, GRID);
     if (ends.length > 0) drawPath(canvas.svg, ends.map((end) => [end, y]), look.colour, point.source);

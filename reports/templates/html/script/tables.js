@@ -26,6 +26,7 @@ class ItemTable {
       addElement(header, "button", title).addEventListener("click", () => this.sort(column));
     });
     this.update();
+    this.table.classList.add("ready");
   }
 
   addFilters(holder) {

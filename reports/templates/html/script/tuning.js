@@ -38,15 +38,20 @@ function showWinnerCard(report, result) {
     addElement(chip, isChanged ? "b" : "span", value);
     if (isChanged) addElement(chip, "span", ` (baseline ${before})`, "muted");
   }
-  const { name, driver } = report.devices[result.device];
-  addElement(card, "p", [name, driver && `driver ${driver}`, result.date?.slice(0, 10)].filter(Boolean).join(" · "), "muted");
+  const origin = [
+    report.devices[result.device].name, result.driver && `driver ${result.driver}`, result.date?.slice(0, 10),
+    result.command && !result.command_stored && "its own command was not kept; this one sweeps the same case",
+  ];
+  addElement(card, "p", origin.filter(Boolean).join(" · "), "muted");
   if (result.command) addElement(card, "pre", result.command);
 }
 
 function tuningFigures(report, result) {
   const charts = [funnelFigure, ...(result.detail ? [progressFigure, spreadFigure, importanceFigure, heatMapFigure] : [])];
-  const subject = withSourceNote(describeResult(report, result), result.source);
-  return charts.map((chart) => chart(result)).filter(Boolean).map((figure) => ({ ...figure, subject }));
+  // A search can rest on a model even where its winner was then measured.
+  const search = { ...result, source: result.detail?.source ?? result.source };
+  const subject = withSourceNote(describeResult(report, result), search.source);
+  return charts.map((chart) => chart(search)).filter(Boolean).map((figure) => ({ ...figure, subject }));
 }
 
 const withSourceNote = (text, source) => (isEstimate(source) ? `${text} (${source})` : text);
@@ -63,20 +68,20 @@ function funnelFigure(result) {
   }
   const rows = [];
   let remaining = 0;
-  const addStage = (label, value) => {
+  const addStage = (label, value, source) => {
     remaining = value;
-    rows.push({ label, value, text: formatCount(value), colour: deviceColour(result.device) });
+    rows.push({ label: withSourceNote(label, source), value, text: formatCount(value), colour: deviceColour(result.device), source });
   };
   const addLoss = (label, value) => {
     remaining = Math.max(0, remaining - value);
     if (value > 0) rows.push({ label: `− ${label}`, value, start: remaining, text: formatCount(value), colour: MUTED });
   };
-  addStage("All configs", counts.space);
+  addStage(counts.estimated ? "All configs, estimated from a sample" : "All configs", counts.space);
   for (const [reason, count] of reasons) addLoss(reason, count);
   if (counts.pruned > 0) addStage("Left after pruning", counts.space - counts.pruned);
-  addStage("Tried", counts.tried);
+  addStage("Tried", counts.tried, result.source);
   for (const [status, label] of Object.entries(FAILURE_NAMES)) addLoss(label, counts[status] ?? 0);
-  addStage("Worked", counts.ok);
+  addStage("Worked", counts.ok, result.source);
   return {
     name: "funnel", title: "From the space to the trials",
     note: result.detail ? "Pruning rules configs out without running them." : "To keep this file small, the other charts of this result were left out.",
@@ -88,7 +93,7 @@ function progressFigure(result) {
   const steps = (result.detail.progress ?? []).filter(([, time]) => isPositive(time));
   if (steps.length === 0) return null;
   const [lastTrial, best] = steps.at(-1);
-  const trials = Math.max(result.detail.trials, lastTrial);
+  const trials = Math.max(result.detail.tried, lastTrial);
   const [foundAt] = steps.find(([, time]) => time === best);
   const draw = (canvas) => {
     canvas.frame(270, { right: 20 });
@@ -98,12 +103,14 @@ function progressFigure(result) {
     canvas.yAxis(y, logTicks(y, 6), timeTitle(result));
     canvas.xAxis(x, x.ticks(canvas.xTickCount).filter(Number.isInteger), "trials");
     drawPath(canvas.svg, [...steps, [trials, best]].map(([trial, time]) => [x(trial), y(time)]), look.colour, result.source, "step-after");
-    for (const [trial, time] of steps) {
+    for (const [trial, time] of steps.filter(([number]) => number <= foundAt)) {
       describeMark(drawPoint(canvas.svg, x(trial), y(time), look, result.source, 24),
         `Trial ${formatCount(trial)}`, withSource(`${formatNumber(time)} ms`, result.source));
     }
   };
-  return { name: "progress", title: "Best so far", note: `The best came at trial ${formatCount(foundAt)} of ${formatCount(trials)}.`, draw };
+  const place = `trial ${formatCount(foundAt)} of ${formatCount(trials)}`;
+  const note = result.detail.sampled ? `In the sample of trials that was kept, the best came near ${place}.` : `The best came at ${place}.`;
+  return { name: "progress", title: "Best so far", note, draw };
 }
 
 function spreadFigure(result) {
@@ -133,7 +140,7 @@ function spreadFigure(result) {
   };
   return {
     name: "spread", title: isWhole ? "The spread of the whole space" : "The spread of what was tried", draw,
-    note: isWhole ? "How many configs take each time." : "A search favours fast configs, so the whole space is likely slower.",
+    note: `${formatCount(d3.sum(counts))} stored times.${isWhole ? "" : " A search favours fast configs, so the whole space is likely slower."}`,
   };
 }
 
@@ -145,8 +152,8 @@ function importanceFigure(result) {
     colour: deviceColour(result.device), source: result.source,
   }));
   return {
-    name: "importance", title: "Which parameters matter", draw: (canvas) => drawBars(canvas, rows, all[0].share),
-    note: `Each one's share of the differences in time${all.length > rows.length ? `; the top ${rows.length} of ${all.length}` : ""}.`,
+    name: "importance", title: "Which parameters matter", draw: (canvas) => drawBars(canvas, rows, 1),
+    note: `How much of the differences in time each explains alone; the shares can overlap.${all.length > rows.length ? ` The top ${rows.length} of ${all.length}.` : ""}`,
   };
 }
 
@@ -163,7 +170,7 @@ function heatMapFigure(result) {
   }));
   return {
     name: "heat-map", title: "The top two together",
-    note: "The best time in ms for each pair; a stronger shade is faster. Blanks have no time.",
+    note: "The best time in ms that was found for each pair. A stronger shade is faster.",
     draw: (canvas) => drawMatrix(canvas, {
       columns: map.x_values.map(String), rows: map.y_values.map(String), columnTitle: map.x, rowTitle: map.y, cells,
     }),
