@@ -196,12 +196,11 @@ def test_one_device_shows_its_times(page, cltune):
 
 
 def test_results_with_little_known_of_them_still_show(page, cltune):
-    unconfirmed = winner("Swift GPU", 3, 1)
-    del unconfirmed["time_ci_ms"], unconfirmed["transfer_ms"]
+    lone = winner("Swift GPU", 3, 1, transfer_ms=None)
     compiled = winner(FPGA, 5, 2, kind="fpga", source="compiler")
-    page.open(database(cltune, "sparse", [unconfirmed, compiled, winner("Swift GPU", 5, 3)]))
+    page.open(database(cltune, "sparse", [lone, compiled, winner("Swift GPU", 5, 3)]))
     assert page.texts(".stretch p")[0] == "Swift GPU (the only one known)"
-    assert page.rows("winners")[0]["Interval ms"] == ""
+    assert page.rows("winners")[0]["With transfers"] == ""
     assert [f"{FPGA} 5x5", "≈50.0 GFLOP/s (compiler)"] in [m[:2] for m in page.marks("throughput")]
     page.click("label:has(#with-transfers)")
     assert page.texts(".stretch p")[0] == "Not known"

@@ -25,7 +25,7 @@ function chooseResult(section, report, results) {
 const CHART_SECTIONS = {
   speed: (report, comparison) => showFigures("speed", speedFigures(report, comparison), "No config worked on any device."),
   limits: (report, comparison) =>
-    showFigures("limits", rooflineFigures(report, comparison), "A roofline needs a time, and the problem's count of operations."),
+    showFigures("limits", rooflineFigures(report, comparison), "There is no roofline, since this problem's count of operations is not known."),
   tuning(report, comparison) {
     const [, result] = chooseResult("tuning", report, resultsOf(report, comparison));
     showWinnerCard(report, result);

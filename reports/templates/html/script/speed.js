@@ -70,7 +70,8 @@ function drawTrends(canvas, report, comparison, points, chart) {
   const series = d3.nest().key((point) => point.result.device).entries(points).map(({ key, values }) => {
     const source = weakestSource(...values.map((point) => point.source));
     const { label, type } = report.devices[key];
-    return { id: Number(key), points: values, source, label, type: type?.toUpperCase() ?? "" };
+    const kind = type?.toUpperCase() ?? "";
+    return { id: Number(key), points: values, source, label, type: label.includes(kind) ? "" : kind };
   }).sort((a, b) => a.id - b.id);
   const hasEndLabels = canvas.width > 700;
   const labelWidth = Math.min(240, widestText(series.map((one) => one.label)));

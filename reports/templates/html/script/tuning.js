@@ -28,7 +28,6 @@ function showWinnerCard(report, result) {
   addFact("Speed-up", result.speed_up, (factor) => `${formatNumber(factor)}×`, weakestSource(result.source, result.baseline_source));
   addFact("Of the device's limit", result.share_of_limit, formatShare, result.source);
   addFact("Storage / arithmetic", result.arithmetic, (type) => `${result.storage ?? type} / ${type}`);
-  if (!isKnown(result.time_ms)) addElement(card, "p", "No config worked.");
 
   const chips = addElement(card, "div", "", "chips");
   for (const [name, value] of Object.entries(result.config ?? {})) {
