@@ -174,7 +174,11 @@ class HeaderWriter {
     const std::string values = printer_.case_initialiser(study.the_case);
     const std::string files =
         is_fpga_design(&result) ? add_design(result, space, *config) : "NULL, NULL, NULL, NULL";
-    return fmt::format("    {{{},\n     {},\n     {:.6g}, {}, {}, {},\n     {}, {}}},\n",
+    const std::optional<double> error = result.winner->outcome.find("check", "error");
+    const std::string remark =
+        error ? fmt::format("    // Tuned within a limit on the error: off by {:.2g}.\n", *error)
+              : "";
+    return fmt::format("{}    {{{},\n     {},\n     {:.6g}, {}, {}, {},\n     {}, {}}},\n", remark,
                        device_initialiser(study.target), values, result.time_ms.value_or(0),
                        c_literal(name_of(result.source)), needs.work_group, needs.local_bytes,
                        files, printer_.config_initialiser(result.winner->config, "         "));

@@ -65,7 +65,7 @@ static inline tuned_level impl_level_of(const impl_lookup* lookup, const tuned_e
 }
 
 // Compared in order: the level, other choices, the gaps in build-time values and in run-time
-// values, another runtime or driver, and the place in the table.
+// values, another runtime, count of compute units or driver, and the place in the table.
 typedef struct impl_rank {
   double keys[6];
 } impl_rank;
@@ -91,8 +91,10 @@ static inline impl_rank impl_rank_of(impl_lookup* lookup, int place) {
       rank.keys[2 + field->is_known_at_run_time] += impl_gap(&lookup->scope, ours, theirs);
     }
   }
-  rank.keys[4] = 2 * (strcmp(lookup->device.runtime, entry->device.runtime) != 0) +
-                 (strcmp(lookup->device.driver, entry->device.driver) != 0);
+  rank.keys[4] = 1000 * (strcmp(lookup->device.runtime, entry->device.runtime) != 0) +
+                 impl_gap(&lookup->scope, impl_integer(lookup->device.compute_units),
+                          impl_integer(entry->device.compute_units)) +
+                 0.0001 * (strcmp(lookup->device.driver, entry->device.driver) != 0);
   rank.keys[5] = place;
   return rank;
 }
@@ -181,7 +183,8 @@ static inline void impl_descend(impl_lookup* lookup, tuned_choice* choice, int d
                                 double distance) {
   impl_scope* s = &lookup->scope;
   const impl_block* kept = s->memory;
-  if (depth >= TUNED_PARAMETER_COUNT) {
+  // Without the first test, GCC warns of a negative index where there are no parameters.
+  if (depth < 0 || depth >= TUNED_PARAMETER_COUNT) {
     tuned_device limits = lookup->device;
     limits.max_work_group = lookup->baseline_work_group;
     impl_accept(lookup, s, &limits, &choice->config);

@@ -74,3 +74,12 @@ def test_checking_nothing_is_no_pass(tuned):
     assert "on Elsewhere: skipped" in tuned("check", LENIENT).stderr
     assert "such as 10%" in tuned.error("check", "--tolerance=10")
     assert "--drift takes" in tuned.error("check", "--drift=some")
+
+
+def test_an_edited_problem_file_cannot_hide_a_wrong_kernel(tuned, write_problem):
+    case = {"length": {"default": 1000, "known_at": "run"}, "added": {"values": [1]}}
+    write_problem(["slow", "good"], case=case)
+    edit_kernel(tuned, "float result = 2", "float result = 3")
+    assert tuned.json("check", LENIENT, code=1)["results"][0]["status"] == "wrong"
+    write_problem(["slow", "good"], optons="")
+    assert "optons" in tuned.error("check")

@@ -197,3 +197,15 @@ def test_bad_input_is_named_and_changes_nothing(bare):
         assert words in bare.error(*arguments)
     assert (bare.folder / "own.json").read_text() == good
     assert not list(bare.folder.glob("out.*"))
+
+
+def test_sources_are_not_replaced_and_a_wrong_baseline_is_not_the_fallback(intel, write_problem):
+    intel("sweep", write_problem(["last", "good"]))
+    assert "falls back on MODE=good" in intel("export", "twice", "-o", "twice.h").stderr
+    intel("export", "twice", "-o", "r.json")
+    for name in ["twice.json", "twice.cl"]:
+        before = (intel.folder / name).read_bytes()
+        intel.error("export", "twice", "--db", "r.json", "--format", "json", "-o", name)
+        assert (intel.folder / name).read_bytes() == before
+    intel("sweep", "twice.json", "--max-error", 0.1)
+    assert "under --max-error" in intel("export", "twice", "-o", "twice.h").stderr

@@ -51,7 +51,11 @@ std::string make_word(std::string_view path) {
 
 ExitCode write_depfile(const DepfileFlags& flags) {
   std::string rule = make_word(flags.target) + ":";
-  for (const std::filesystem::path& file : files_read_by(load_problem(flags.problem)))
+  // A mere name is that of a built-in problem, or of one in the results file.
+  std::error_code ignored;
+  const bool is_file = std::filesystem::is_regular_file(flags.problem, ignored);
+  for (const std::filesystem::path& file :
+       files_read_by(is_file ? load_problem(flags.problem) : Problem()))
     rule += " \\\n  " + make_word(file.string());
   write_file(flags.output, rule + "\n");
   return exit_done;

@@ -54,6 +54,20 @@ Problem load_embedded_problem(const std::string& path) {
   return parse_beside(normalise_text(embedded_files().at(path)), path, read_embedded_source);
 }
 
+void protect_users_source(const std::filesystem::path& output) {
+  std::error_code failure;
+  if (std::filesystem::file_size(output, failure) > kMostProblemBytes || failure) return;
+  if (output.extension() == ".cl") {
+    throw InputError("{} is a kernel; give -o another file", output.string());
+  }
+  // A results file has these words only inside strings, where their quotes are escaped.
+  const std::string text = output.extension() == ".json" ? normalise_text(read_file(output)) : "";
+  for (const char* key : {R"("launches")", R"("ConfigurationSpace")"}) {
+    if (text.find(key) == std::string::npos) continue;
+    throw InputError("{} is a problem file; give -o another file", output.string());
+  }
+}
+
 Problem load_problem(const std::string& name_or_path) {
   const std::vector<std::string> builtins = builtin_problem_names();
   if (std::ranges::find(builtins, name_or_path) != builtins.end()) {

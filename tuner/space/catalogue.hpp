@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -14,5 +15,8 @@ namespace cltune {
 
 /// An embedded problem file by its path in the source tree, such as "spaces/probes/copy.json".
 [[nodiscard]] Problem load_embedded_problem(const std::string& path);
+
+/// Throws InputError if a command's output would replace a kernel or a problem file.
+void protect_users_source(const std::filesystem::path& output);
 
 }  // namespace cltune

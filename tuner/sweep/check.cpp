@@ -92,7 +92,12 @@ void check_on_device(Problem problem, WorkerPool& pool, const CheckOptions& opti
   }
   const bool had_own_data = !problem.supplied.inputs.empty();
   if (had_own_data) problem.supplied = {};
-  const Space space(problem, stored.study.the_case, winner.target.value());
+  // An edit may have added a case value.
+  Case the_case = select_cases(problem.case_fields, {}).front();
+  for (NamedValue& field : the_case) {
+    if (const Value* value = find_value(stored.study.the_case, field.name)) field.value = *value;
+  }
+  const Space space(problem, the_case, winner.target.value());
   const std::optional<Config> config = valid_config(space, stored.winner);
   if (!config) {
     winner.status = CheckStatus::failed;
@@ -178,6 +183,8 @@ CheckReport check_winners(const Store& store, const std::vector<Device>& devices
       const Problem problem = loaded != nullptr ? *loaded : stored_problem(store, name, notes);
       for (const std::string& note : notes) observer.on_note(note);
       check_problem(store, problem, devices, options, observer, report);
+    } catch (const BrokenProblem&) {
+      throw;
     } catch (const InputError& error) {
       // Among several problems, the flags need not suit each.
       if (names.size() == 1) throw;

@@ -6,6 +6,7 @@
 #include "reports/results_csv.hpp"
 #include "reports/tuned_header.hpp"
 #include "results/results_file.hpp"
+#include "tuner/space/catalogue.hpp"
 #include "tuner/support/error.hpp"
 #include "tuner/support/files.hpp"
 #include "tuner/support/text.hpp"
@@ -30,6 +31,27 @@ std::string results_file_text(const Store& store, const ExportChoice& choice,
     }
   }
   return write_results_file(file, most_trials);
+}
+
+/// A header falls back on the baseline, so one that a sweep found wrong gives way to a winner.
+void replace_wrong_baseline(const Store& store, ExportChoice& choice,
+                            std::vector<std::string>& warnings) {
+  for (const Result& winner : choice.winners) {
+    if (winner.baseline || winner.study.target.type == "fpga") continue;
+    const Space space(choice.problem, winner.study.the_case, winner.study.target);
+    const std::optional<Config> baseline =
+        completed_config_of(space.axes(), choice.problem.baseline);
+    for (const Trial& trial : store.trials(winner.study)) {
+      if (trial.outcome.status != Status::wrong ||
+          config_of(space.axes(), trial.config) != baseline)
+        continue;
+      choice.problem.baseline = winner.winner.value().config;
+      warnings.push_back(
+          fmt::format("the baseline gave wrong results on {}, so the header falls back on {}",
+                      winner.study.target.name, describe(choice.problem.baseline)));
+      return;
+    }
+  }
 }
 
 Export header_export(ExportChoice& choice, const ExportOptions& options,
@@ -95,14 +117,23 @@ Export make_export(const Store& store, const ExportOptions& options,
     throw Error("{} holds no such result of {} that can be exported; \"cltune sweep\" makes some",
                 store.path().string(), choice.problem.name);
   }
+  for (const Result& winner : choice.winners) {
+    const std::optional<double> error = winner.winner.value().outcome.find("check", "error");
+    if (!error) continue;
+    warnings.push_back(fmt::format(
+        "{} on {} was tuned under --max-error, and was off by {:.2g} on the data of that sweep",
+        describe_values(winner.study.the_case), winner.study.target.name, *error));
+  }
   Export exported;
   if (options.format == ExportFormat::header) {
+    replace_wrong_baseline(store, choice, warnings);
     exported = header_export(choice, options, warnings);
   } else if (options.format == ExportFormat::json) {
     exported.text = results_file_text(store, choice, options.most_trials, warnings);
   } else {
     exported.text = results_csv(choice.winners);
   }
+  exported.sources = choice.problem.candidate.source + choice.problem.reference.source;
   exported.results = choice.winners.size();
   return exported;
 }
@@ -117,6 +148,13 @@ std::vector<ExportedFile> write_export(const Export& exported, const std::filesy
     if (study.imported_from.empty() && std::filesystem::equivalent(output, study.origin, ignored)) {
       throw InputError("{} is the problem file; give -o another file", output.string());
     }
+  }
+  protect_users_source(output);
+  const std::string mark = fmt::format("#line 1 \"{}\"", output.filename().string());
+  if (exported.sources.find(mark) != std::string::npos &&
+      std::filesystem::exists(output, ignored)) {
+    throw InputError("the kernel includes a file named {}; give -o another",
+                     output.filename().string());
   }
   std::vector<ExportedFile> files;
   files.reserve(1 + exported.texts.size() + exported.copies.size());

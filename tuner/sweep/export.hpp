@@ -37,6 +37,8 @@ struct Export {
   std::map<std::string, std::string> texts;
   std::map<std::string, std::string> copies;
   std::size_t results = 0;
+  /// The problem's flattened sources, whose files it must not replace.
+  std::string sources;
 };
 
 /// A header, a results file or a table; a T4 file is write_t4()'s. Adds to `warnings` even if it

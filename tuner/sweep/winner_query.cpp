@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "tuner/space/catalogue.hpp"
+#include "tuner/space/source.hpp"
 #include "tuner/support/error.hpp"
 #include "tuner/support/text.hpp"
 #include "tuner/sweep/device_selection.hpp"
@@ -131,6 +132,10 @@ Problem stored_problem(const Store& store, const std::string& name_or_path,
       obstacle = fmt::format("{} now holds {}", file, problem.name);
     }
   } catch (const InputError& error) {
+    // If the file is as it was, then it is what it names that is absent.
+    const std::optional<std::string> text = read_source_from_disk(file);
+    const std::optional<Problem> stored = problem_named(name_or_path, store, studies);
+    if (text && stored && *text != stored->text) throw BrokenProblem(error.what());
     obstacle = error.what();
   }
   std::erase_if(studies, [](const Study& study) { return !study.has_problem; });

@@ -4,9 +4,16 @@
 #include <string>
 #include <vector>
 
+#include "tuner/support/error.hpp"
 #include "tuner/sweep/winners.hpp"
 
 namespace cltune {
+
+/// A stored problem's file is there, and cannot be read. Its stored copy would hide the fault.
+class BrokenProblem : public InputError {
+ public:
+  using InputError::InputError;
+};
 
 /// Which stored winners a user asks for, as typed.
 struct WinnerQuery {
