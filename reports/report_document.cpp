@@ -18,9 +18,10 @@ constexpr std::size_t kMostDocumentBytes = 3'500'000;
 constexpr std::size_t kMostBytesWithoutDetails = 3'000'000;
 /// More never fit.
 constexpr std::size_t kMostResults = 2500;
-constexpr std::size_t kMostDetails = 400;
+constexpr std::size_t kMostDetails = 300;
 /// Reading a trial's config or message takes far longer than scanning it.
-constexpr std::size_t kTrialsReadInAll = 60'000;
+constexpr std::size_t kConfigsReadInAll = 36'000;
+constexpr std::size_t kFailuresReadInAll = 10'000;
 constexpr std::size_t kTrialsReadOfOne = 5000;
 
 using Scans = std::map<const Store*, std::map<std::int64_t, TrialScan>>;
@@ -76,8 +77,8 @@ const TrialScan& scan_of(const Scans& scans, const ReportEntry& entry) {
   return scans.at(entry.store).at(entry.result.study.id);
 }
 
-std::size_t reads_for_each(std::size_t results) {
-  return std::min(kTrialsReadOfOne, kTrialsReadInAll / std::max<std::size_t>(results, 1));
+std::size_t reads_for_each(std::size_t in_all, std::size_t results) {
+  return std::min(kTrialsReadOfOne, in_all / std::max<std::size_t>(results, 1));
 }
 
 /// Without scans, it has no failures and no portability.
@@ -96,8 +97,8 @@ Json outline(const ReportInput& input, const Labels& labels, const Question& cho
         results.push_back(contender_json(comparisons.size(), row, contender));
         if (scans.empty()) continue;
         const TrialScan& scan = scan_of(scans, *contender.entry);
-        results.back()["failures"] =
-            failures_of(*contender.entry, scan, reads_for_each(chosen.now.size()));
+        results.back()["failures"] = failures_of(
+            *contender.entry, scan, reads_for_each(kFailuresReadInAll, chosen.now.size()));
         add_portability(comparisons.size(), row, contender, scan, portability);
       }
     }
@@ -136,7 +137,8 @@ void add_details(const Layout& layout, const Scans& scans, std::size_t bytes, Js
         by_place.emplace(i, &row.contenders[i]);
     }
   }
-  const std::size_t most_read = reads_for_each(std::min(by_place.size(), kMostDetails));
+  const std::size_t most_read =
+      reads_for_each(kConfigsReadInAll, std::min(by_place.size(), kMostDetails));
   std::size_t count = 0;
   for (const auto& [place, contender] : by_place) {
     Json detail = detail_of(*contender->entry, scan_of(scans, *contender->entry), most_read);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "reports/report_words.hpp"
@@ -112,6 +113,27 @@ void sort_comparisons(std::vector<Comparison>& comparisons) {
   std::ranges::stable_sort(comparisons, {}, rank);
 }
 
+void add_transfer_ranges(Comparison& comparison) {
+  // Amounts within about 2% of each other count as the same.
+  constexpr double kStepsOfLogBytes = 50;
+  std::map<std::pair<std::size_t, double>, std::vector<Contender*>> alike;
+  for (Row& row : comparison.rows) {
+    for (Contender& contender : row.contenders) {
+      const double amount =
+          std::round(kStepsOfLogBytes * std::log1p(contender.result().study.work.bytes));
+      if (contender.result().transfer_ms) alike[{contender.device, amount}].push_back(&contender);
+    }
+  }
+  const auto transfer_of = [](const Contender* one) { return one->result().transfer_ms.value(); };
+  for (const auto& [key, group] : alike) {
+    const auto [least, most] = std::ranges::minmax(group, {}, transfer_of);
+    for (Contender* contender : group) {
+      contender->least_transfer_ms = transfer_of(least);
+      contender->most_transfer_ms = transfer_of(most);
+    }
+  }
+}
+
 }  // namespace
 
 Labels label_devices(const ReportInput& input) {
@@ -164,6 +186,7 @@ Layout lay_out_report(const std::vector<const ReportEntry*>& entries, const Labe
         contender = {contender.entry, next_id++, device_ids.at(device), labels.at(device)};
       }
     }
+    add_transfer_ranges(comparison);
   }
   return layout;
 }

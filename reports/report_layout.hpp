@@ -13,6 +13,10 @@ struct Contender {
   std::size_t id = 0;
   std::size_t device = 0;
   std::string label;
+  /// A transfer's time has no interval of its own. This is the range of the device's times for as
+  /// many bytes, over the comparison's cases.
+  double least_transfer_ms = 0;
+  double most_transfer_ms = 0;
 
   [[nodiscard]] const Result& result() const { return entry->result; }
 };

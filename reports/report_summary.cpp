@@ -56,7 +56,8 @@ std::string reign_in_words(const Comparison& comparison, const Contests& contest
   const std::string names = weakest->leader_names();
   const std::string place = place_in_words(comparison, rows);
   if (weakest->leaders.size() > 1) return names + " tie" + place;
-  const std::string rival = rivals.size() == 1 ? *rivals.begin() : "the runner-up";
+  const std::string rival =
+      rivals.size() <= 2 ? join({rivals.begin(), rivals.end()}, " or ") : "the runner-up";
   if (weakest->measure == Measure::energy) {
     return fmt::format("{} is the most frugal{}, where {} takes {} times the energy", names, place,
                        rival, figure_range(factors));
@@ -113,10 +114,18 @@ std::string lone_results_in_words(const Comparison& comparison) {
       speed_ups.empty() ? "" : ", " + figure_range(speed_ups) + " times as fast as its baseline");
 }
 
-Source weakest_source(const Contests& contests) {
+/// A sentence to append; empty if all verdicts are measured.
+std::string reliance_in_words(const Contests& contests) {
   Source source = Source::measured;
-  for (const auto& [row, verdict] : contests) source = std::min(source, verdict.source());
-  return source;
+  bool is_lead_measured = true;
+  for (const auto& [row, verdict] : contests) {
+    source = std::min(source, verdict.source());
+    for (const Score& leader : verdict.leaders)
+      is_lead_measured &= leader.source == Source::measured;
+  }
+  if (source == Source::measured) return "";
+  return fmt::format(" {} rests on {} figures.", is_lead_measured ? "The margin" : "This",
+                     name_of(source));
 }
 
 bool takes_part(const Row& row, const Score& score) {
@@ -129,8 +138,8 @@ std::vector<std::string> answers_of(const Comparison& comparison) {
   const Contests kernel = contests_of(comparison, Measure::kernel);
   if (kernel.empty()) return {lone_results_in_words(comparison)};
   std::vector<std::string> answers{contests_in_words(comparison, kernel)};
-  if (const Source source = weakest_source(kernel); source != Source::measured) {
-    answers[0] += fmt::format(" This rests on {} figures.", name_of(source));
+  if (const std::string reliance = reliance_in_words(kernel); !reliance.empty()) {
+    answers[0] += reliance;
     const Contests measured = contests_of(comparison, Measure::measured_only);
     answers.push_back(measured.empty()
                           ? "No two devices were measured in the same case."
@@ -140,10 +149,7 @@ std::vector<std::string> answers_of(const Comparison& comparison) {
     const Contests contests = contests_of(comparison, measure);
     if (contests.empty()) continue;
     answers.push_back((measure == Measure::energy ? "" : "With transfers, ") +
-                      contests_in_words(comparison, contests));
-    if (const Source source = weakest_source(contests); source != Source::measured) {
-      answers.back() += fmt::format(" This rests on {} figures.", name_of(source));
-    }
+                      contests_in_words(comparison, contests) + reliance_in_words(contests));
   }
   return answers;
 }

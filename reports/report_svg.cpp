@@ -221,14 +221,14 @@ std::string changes_svg(const Json& document) {
   constexpr double kRowHeight = 22;
   std::vector<const Json*> changes;
   for (const Json& change : document.at("changes")) {
-    if (change.at("ratio").is_number() && is_drawable(change.at("ratio")))
-      changes.push_back(&change);
+    const bool has_changed = change.at("change") == "faster" || change.at("change") == "slower";
+    if (has_changed && is_drawable(change.at("ratio"))) changes.push_back(&change);
   }
   if (changes.empty()) return "";
   const auto ratio_of = [](const Json* change) { return change->at("ratio").get<double>(); };
-  std::string subtitle = "Old time over new, log scale; grey where the intervals overlap";
+  std::string subtitle = "Old time over new, log scale; only changes beyond the intervals";
   std::ranges::stable_sort(changes, std::greater(), [&](const Json* change) {
-    return std::pair(change->at("change") != "same", std::abs(std::log(ratio_of(change))));
+    return std::abs(std::log(ratio_of(change)));
   });
   if (changes.size() > kMostBars) {
     subtitle += fmt::format("; the {} largest of {}", kMostBars, changes.size());

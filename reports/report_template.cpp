@@ -78,7 +78,12 @@ std::string fill_template(const std::string& name, const Json& values) {
     const kainjow::mustache::partial text = [=] { return std::string(trim(text_of(part))); };
     data.set(split(part, '.').front(), text);
   }
-  return engine.render(data);
+  // The engine leaves a blank line for some sections that it skips.
+  std::string text;
+  for (const char c : engine.render(data)) {
+    if (c != '\n' || !text.ends_with("\n\n")) text += c;
+  }
+  return text;
 }
 
 std::string values_in_words(const Json& values, bool with_names) {

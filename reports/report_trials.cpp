@@ -42,7 +42,8 @@ std::vector<const TrialScan::Mark*> search_trials(const Result& result, const Tr
   std::vector<const TrialScan::Mark*> marks;
   marks.reserve(scan.trials.size());
   for (const TrialScan::Mark& mark : scan.trials) {
-    if (!guests.contains(mark.id) || mark.created_at <= result.created_at) marks.push_back(&mark);
+    if (!guests.contains(mark.id) || mark.moment <= moment_of(result.created_at))
+      marks.push_back(&mark);
   }
   return marks;
 }
@@ -145,6 +146,7 @@ Json front_of(std::vector<Step> designs) {
 
 Json failures_of(const ReportEntry& entry, const TrialScan& scan, std::size_t most_read) {
   constexpr std::size_t kMostCauses = 4;
+  const Snapshot locked_once = entry.store->snapshot();
   std::map<Status, std::vector<std::int64_t>> failed;
   for (const TrialScan::Mark* mark : search_trials(entry.result, scan)) {
     if (mark->status != Status::ok) failed[mark->status].push_back(mark->id);
@@ -181,6 +183,7 @@ Json failures_of(const ReportEntry& entry, const TrialScan& scan, std::size_t mo
 }
 
 Json detail_of(const ReportEntry& entry, const TrialScan& scan, std::size_t most_read) {
+  const Snapshot locked_once = entry.store->snapshot();
   const Result& result = entry.result;
   const std::vector<const TrialScan::Mark*> marks = search_trials(result, scan);
   // A results file holds trials at even steps, so their numbers scale up to the search's.

@@ -10,7 +10,8 @@
 namespace cltune::reporting {
 namespace {
 
-std::optional<Score> score_of(const Result& result, Measure measure) {
+std::optional<Score> score_of(const Contender& contender, Measure measure) {
+  const Result& result = contender.result();
   if (measure == Measure::energy) {
     const Observation* energy = energy_of(result);
     if (energy == nullptr) return std::nullopt;
@@ -20,7 +21,9 @@ std::optional<Score> score_of(const Result& result, Measure measure) {
   if (measure == Measure::measured_only && score.source != Source::measured) return std::nullopt;
   if (measure == Measure::with_transfers) {
     if (!result.transfer_ms) return std::nullopt;
-    for (double* time : {&score.value, &score.low, &score.high}) *time += *result.transfer_ms;
+    score.value += *result.transfer_ms;
+    score.low += contender.least_transfer_ms;
+    score.high += contender.most_transfer_ms;
   }
   return score;
 }
@@ -112,7 +115,7 @@ std::optional<Verdict> judge(const Row& row, Measure measure) {
   Verdict verdict{measure};
   std::vector<Score> scores;
   for (const Contender& contender : row.contenders) {
-    if (const std::optional<Score> score = score_of(contender.result(), measure)) {
+    if (const std::optional<Score> score = score_of(contender, measure)) {
       scores.emplace_back(*score).contender = &contender;
     } else {
       verdict.unknown.push_back(contender.label);

@@ -6,6 +6,14 @@
 
 namespace cltune {
 
+std::uint64_t moment_of(std::string_view date) {
+  std::uint64_t moment = 0;
+  for (const char c : date) {
+    if (c >= '0' && c <= '9') moment = 10 * moment + static_cast<std::uint64_t>(c - '0');
+  }
+  return moment;
+}
+
 std::map<std::int64_t, TrialScan> Store::scan_trials(
     const std::vector<std::int64_t>& study_ids) const {
   const Snapshot unchanged = snapshot();
@@ -21,11 +29,11 @@ std::map<std::int64_t, TrialScan> Store::scan_trials(
     const auto scan = scans.find(rows.integer(0));
     if (scan == scans.end()) continue;
     scan->second.trials.push_back(
-        {rows.integer(1), status_in(rows, 2), rows.optional_real(3), rows.text(4)});
+        {rows.integer(1), status_in(rows, 2), rows.optional_real(3), moment_of(rows.text(4))});
   }
   for (auto& [id, scan] : scans) {
-    if (!std::ranges::is_sorted(scan.trials, {}, &TrialScan::Mark::created_at)) {
-      std::ranges::stable_sort(scan.trials, {}, &TrialScan::Mark::created_at);
+    if (!std::ranges::is_sorted(scan.trials, {}, &TrialScan::Mark::moment)) {
+      std::ranges::stable_sort(scan.trials, {}, &TrialScan::Mark::moment);
     }
   }
   for (Rows rows =

@@ -9,13 +9,17 @@
 
 namespace cltune {
 
+/// A stored date's digits as one number, which sorts as the date does.
+[[nodiscard]] std::uint64_t moment_of(std::string_view date);
+
 /// The little of a study's trials that can be read a million at a time.
 struct TrialScan {
   struct Mark {
     std::int64_t id = 0;
     Status status = Status::ok;
     std::optional<double> time_ms;
-    std::string created_at;
+    /// See moment_of().
+    std::uint64_t moment = 0;
   };
   /// A trial that stands for another device's winner. See kGuestStage.
   struct Guest {

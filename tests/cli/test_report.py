@@ -84,6 +84,13 @@ def test_a_wide_range_does_not_bring_a_beaten_device_into_a_tie(cltune):
     assert leaders(report, report["comparisons"][0]["rows"][0]["kernel"]) == ["Board", "A"]
 
 
+def test_the_scatter_of_transfers_does_not_decide_a_lead(cltune):
+    gpu = [winner("GPU", side, 0.1, transfer_ms=ms) for side, ms in [(3, 2), (5, 3), (7, 2.2)]]
+    cpu = [winner("CPU", side, ms, transfer_ms=1) for side, ms in [(3, 1.5), (5, 1.5), (7, 4)]]
+    [comparison] = document_of(cltune, *gpu, *cpu)["comparisons"]
+    assert [len(row["with_transfers"]["leaders"]) for row in comparison["rows"]] == [2, 2, 1]
+
+
 def test_the_most_frugal_need_not_be_the_fastest(cltune):
     report = document(cltune, scenario(cltune, "energy"))
     row = report["comparisons"][0]["rows"][0]
@@ -249,7 +256,8 @@ def test_hostile_names_stay_text(cltune):
     assert [row["device"] for row in rows[:3]] == ["</script><b>", "'=1+1", "a|b"]
     assert [row["verdict"] for row in rows[:3]] == ["best", "behind", "behind"]
     assert not any(cell.startswith("=") for row in rows for cell in row.values())
-    cltune("report", "--db", store, "--against", store, "-o", "r.md")
+    old = database(cltune, "old", [winner("a|b", 3, 9)], name=HOSTILE_PROBLEM)
+    cltune("report", "--db", store, "--against", old, "-o", "r.md")
     text = (cltune.folder / "r.md").read_text()
     assert "<b>" not in text
     assert "a|b" not in text
