@@ -6,6 +6,7 @@
 #include <kainjow/mustache.hpp>
 #include <stdexcept>
 
+#include "reports/mustache_data.hpp"
 #include "reports/page_files.hpp"
 #include "reports/page_view.hpp"
 #include "tuner/support/json.hpp"
@@ -17,23 +18,6 @@ namespace {
 namespace mustache = kainjow::mustache;
 
 /// Null and empty text become false, so that a section on them is left out.
-mustache::data mustache_data(const Json& json) {
-  if (json.is_object()) {
-    mustache::object fields;
-    for (const auto& [name, value] : json.items()) fields.emplace(name, mustache_data(value));
-    return {fields};
-  }
-  if (json.is_array()) {
-    mustache::list items;
-    items.reserve(json.size());
-    for (const Json& item : json) items.push_back(mustache_data(item));
-    return {items};
-  }
-  if (json.is_boolean()) return {json.get<bool>()};
-  const std::string text = page_text(json);
-  return text.empty() ? mustache::data(false) : mustache::data(text);
-}
-
 void keep_drawn_digits(Json& json) {
   if (json.is_number_float()) {
     json = parse_real(fmt::format("{:.7g}", json.get<double>())).value_or(json.get<double>());
@@ -94,7 +78,7 @@ void add_page_files(mustache::data& data) {
 }  // namespace
 
 std::string report_html(const Json& document) {
-  mustache::data data = mustache_data(page_view(document));
+  mustache::data data = mustache_data(page_view(document), page_text);
   data.set("document", script_safe_json(document_for_scripts(document)));
   add_page_files(data);
   mustache::mustache page("{{>page-whole}}");

@@ -4,6 +4,7 @@
 
 #include <kainjow/mustache.hpp>
 
+#include "reports/mustache_data.hpp"
 #include "reports/report_words.hpp"
 #include "tuner/support/embedded.hpp"
 #include "tuner/support/json.hpp"
@@ -45,23 +46,10 @@ std::string escape_for_markdown(const std::string& raw) {
   return escaped;
 }
 
-kainjow::mustache::data template_data(const Json& json) {
-  using Data = kainjow::mustache::data;
-  if (json.is_null() || (json.is_string() && json.get_ref<const std::string&>().empty()))
-    return {false};
-  if (json.is_boolean()) return {json.get<bool>()};
-  if (json.is_string()) return {json.get<std::string>()};
-  if (json.is_number_float()) return {fmt::format("{:.1f}", json.get<double>())};
-  if (json.is_number()) return {to_text(json)};
-  Data data(json.is_array() ? Data::type::list : Data::type::object);
-  for (const auto& [name, item] : json.items()) {
-    if (json.is_array()) {
-      data.push_back(template_data(item));
-    } else {
-      data.set(name, template_data(item));
-    }
-  }
-  return data;
+/// Reals are coordinates in a chart.
+std::string template_text(const Json& json) {
+  if (json.is_number_float()) return fmt::format("{:.1f}", json.get<double>());
+  return json.is_string() ? json.get<std::string>() : to_text(json);
 }
 
 }  // namespace
@@ -72,7 +60,7 @@ std::string fill_template(const std::string& name, const Json& values) {
   };
   kainjow::mustache::mustache engine(text_of(name));
   engine.set_custom_escape(name.ends_with(".svg") ? escape_for_xml : escape_for_markdown);
-  kainjow::mustache::data data = template_data(values);
+  kainjow::mustache::data data = mustache_data(values, template_text);
   for (const char* part : {"frame.svg", "verdict.md"}) {
     // Without the file's last line end, since a part may be a table's cell.
     const kainjow::mustache::partial text = [=] { return std::string(trim(text_of(part))); };

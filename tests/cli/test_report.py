@@ -300,3 +300,9 @@ def test_bad_input_is_refused_and_nothing_is_lost(cltune):
         assert words in cltune.error("report", "--db", store, *flags)
     assert store.read_bytes() == kept
     assert not list(cltune.folder.glob("r*.*"))
+
+
+def test_a_note_of_the_users_is_shown_as_text(cltune):
+    for kind in ["html", "md"]:
+        page = cltune("report", "-o", "-", "--format", kind, "--note", "Mind <b>this").stdout
+        assert "Mind &lt;b&gt;this" in page

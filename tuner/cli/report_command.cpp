@@ -6,6 +6,7 @@
 #include "tuner/cli/command.hpp"
 #include "tuner/cli/console.hpp"
 #include "tuner/cli/stored_winners.hpp"
+#include "tuner/space/catalogue.hpp"
 #include "tuner/support/error.hpp"
 #include "tuner/support/files.hpp"
 #include "tuner/support/json.hpp"
@@ -22,6 +23,7 @@ struct ReportFlags {
   std::string output;
   std::string format;
   std::optional<std::string> against;
+  std::vector<std::string> notes;
 };
 
 std::string report_format(const ReportFlags& flags) {
@@ -45,9 +47,6 @@ ReportOptions report_options(const ReportFlags& flags) {
                         winner_query_of(flags.problem, flags.common),
                         flags.against};
   if (options.databases.empty()) options.databases.push_back(flags.common.database_path());
-  if (std::error_code ignored; std::filesystem::equivalent(flags.output, flags.problem, ignored)) {
-    throw InputError("{} is a problem file; give -o another file", flags.output);
-  }
   return options;
 }
 
@@ -81,11 +80,15 @@ ExitCode run_report(const ReportFlags& flags) {
   const std::filesystem::path output = flags.output;
   const bool is_printed = flags.output == "-";
   ReportSources sources(report_options(flags));
-  if (!is_printed) sources.check_output(output);
+  if (!is_printed) {
+    sources.check_output(output);
+    protect_users_source(output);
+  }
   sources.input().version = CLTUNE_VERSION;
-  const Json document = report_document(
+  Json document = report_document(
       sources.input(), format == "csv" ? ReportExtent::all_winners : ReportExtent::bounded);
   for (const Json& note : document.at("notes")) print_note(note.get<std::string>());
+  for (const std::string& note : flags.notes) document.at("notes").push_back(note);
 
   MarkdownReport report;
   if (format == "md") {
@@ -126,6 +129,10 @@ Command add_report_command(CLI::App& app) {
                      "html, md, csv or json (default: by the file's extension)");
   parser->add_option("--against", flags->against, "Earlier results, to show what has changed")
       ->type_name("FILE");
+  parser
+      ->add_option("--note", flags->notes, "A remark of yours, shown under the answer; repeatable")
+      ->type_name("TEXT")
+      ->allow_extra_args(false);
   flags->common.add_to(*parser);
   parser->remove_option(parser->get_option("--db"));
   parser
