@@ -61,8 +61,19 @@ Json change_json(const ReportEntry* old, const Contender* now, const Labels& lab
   const ReportEntry& entry = now != nullptr ? *now->entry : *old;
   const Result& was = (old != nullptr ? *old : entry).result;
   const Result& is = entry.result;
-  const Score before = time_score(was);
-  const Score after = time_score(is);
+  const bool is_one_model = was.source != Source::measured && was.source == is.source;
+  const auto score_of = [&](const Result& result) {
+    Score score = time_score(result);
+    // A model errs alike on both sides, and a result with no interval still has noise.
+    if (is_one_model || !result.time_low_ms) {
+      const double doubt = is_one_model ? 1.01 : 1.05;
+      score.low = score.value / doubt;
+      score.high = score.value * doubt;
+    }
+    return score;
+  };
+  const Score before = score_of(was);
+  const Score after = score_of(is);
   const char* change = old == nullptr            ? "new"
                        : now == nullptr          ? "gone"
                        : after.high < before.low ? "faster"

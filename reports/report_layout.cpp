@@ -127,9 +127,11 @@ void add_transfer_ranges(Comparison& comparison) {
   const auto transfer_of = [](const Contender* one) { return one->result().transfer_ms.value(); };
   for (const auto& [key, group] : alike) {
     const auto [least, most] = std::ranges::minmax(group, {}, transfer_of);
+    // So few show little of the scatter, which is about this much on the shipped devices.
+    const double doubt = group.size() < 3 ? 1.2 : 1;
     for (Contender* contender : group) {
-      contender->least_transfer_ms = transfer_of(least);
-      contender->most_transfer_ms = transfer_of(most);
+      contender->least_transfer_ms = transfer_of(least) / doubt;
+      contender->most_transfer_ms = transfer_of(most) * doubt;
     }
   }
 }
@@ -148,6 +150,9 @@ Labels label_devices(const ReportInput& input) {
   tell_apart(labels, [&](const std::string& device) { return targets.at(device)->runtime; });
   tell_apart(labels, [&](const std::string& device) {
     return count_of(targets.at(device)->compute_units, "compute unit");
+  });
+  tell_apart(labels, [](const std::string& device) {
+    return std::string(device.ends_with("\nshipped") ? "shipped" : "yours");
   });
   std::set<std::string> taken;
   for (auto& [device, label] : labels) {

@@ -105,6 +105,13 @@ class MarkdownView {
     for (const char* name : {"time_ms", "transfer_ms", "energy_mj", "speed_up"}) {
       view[name] = figure_cell(result.at(name));
     }
+    for (const auto& [cell, source] :
+         {std::pair("energy_mj", "energy_source"), {"speed_up", "baseline_source"}}) {
+      const Json& origin = result.at(source);
+      if (result.at(cell).is_null() || origin == "measured" || origin == result.at("source"))
+        continue;
+      view[cell] = fmt::format("{} ({})", figure_cell(result.at(cell)), origin.get<std::string>());
+    }
     view.update(result.at("counts"));
     return view;
   }

@@ -32,9 +32,10 @@ std::set<std::size_t> lead_of(const Verdict& verdict) {
 std::string place_in_words(const Comparison& comparison, const std::vector<std::size_t>& rows) {
   if (comparison.axis.empty()) return "";
   if (rows.size() > 2 && rows.size() == comparison.rows.size()) {
-    return fmt::format(" at every {} from {} to {}",
-                       comparison.axis == "filter" ? "filter size" : comparison.axis,
-                       comparison.rows.front().x, comparison.rows.back().x);
+    return fmt::format(
+        " at all {} {} shown ({} to {})", rows.size(),
+        comparison.axis == "filter" ? "filter sizes" : "values of " + comparison.axis,
+        comparison.rows.front().x, comparison.rows.back().x);
   }
   return " at " + (comparison.axis == "filter" ? "" : comparison.axis + " ") +
          describe_rows(comparison, rows);

@@ -86,6 +86,8 @@ class Page:
     def download(self, chart):
         folder = self.cltune.folder / f"download-{chart}"
         self.command("Browser.setDownloadBehavior", behavior="allow", downloadPath=str(folder))
+        # Chromium drops the eleventh download in a second.
+        time.sleep(0.15)
         self.click(f"[data-chart={chart}] button")
         deadline = time.monotonic() + 30
         while not (files := [file for file in folder.glob("*.svg") if file.stat().st_size]):

@@ -53,7 +53,7 @@ def test_the_lead_changes_hands_and_a_model_is_named(cltune):
     assert list(rows) == ["3x3", "5x5", "7x7", "9x9", "11x11"]
     assert single["headline"].startswith("Swift GPU is fastest at 3x3 to 7x7, 1.63 to 2.50 times")
     assert single["headline"].endswith("This rests on modelled figures.")
-    assert single["answers"][0].startswith("Among measured results, Swift GPU is fastest at every")
+    assert single["answers"][0].startswith("Among measured results, Swift GPU is fastest at all")
     assert single["handovers"][1] == (
         f"Between 9x9 and 11x11 the lead passes from a tie of {fpga} (modelled) and {gpu} "
         f"to {fpga} (modelled)."
@@ -306,3 +306,29 @@ def test_a_note_of_the_users_is_shown_as_text(cltune):
     for kind in ["html", "md"]:
         page = cltune("report", "-o", "-", "--format", kind, "--note", "Mind <b>this").stdout
         assert "Mind &lt;b&gt;this" in page
+
+
+def test_unlike_amounts_of_work_are_not_compared(cltune):
+    small = winner("B", 3, 0.001)
+    small["study"]["bytes"] /= 1000
+    report = document_of(cltune, winner("A", 3, 1), small)
+    assert [len(one["rows"][0]["results"]) for one in report["comparisons"]] == [1, 1]
+
+
+def test_a_change_in_a_modelled_time_is_not_lost_in_the_models_error(cltune):
+    old, new = (
+        database(cltune, f"at{time_ms}", [winner("Board", 3, time_ms, kind="fpga", margin=0.9)])
+        for time_ms in [1, 2]
+    )
+    [change] = document(cltune, new, flags=["--against", old])["changes"]
+    assert (change["change"], change["source"]) == ("slower", "modelled")
+
+
+def test_shipped_results_do_not_mix_with_the_users_of_the_same_device(cltune):
+    shipped = cltune.folder / "shipped_files"
+    shipped.mkdir()
+    results_file(shipped / "blur.json", [winner("A", 3, 1), winner("A", 5, 2)])
+    cltune.env["CLTUNE_SHIPPED"] = str(shipped)
+    report = document(cltune, database(cltune, "own", [winner("A", 3, 1)]), "shipped")
+    assert [device["label"] for device in report["devices"]] == ["A (shipped)", "A (yours)"]
+    assert len(report["results"]) == 3

@@ -44,7 +44,7 @@ std::string roff_text(std::string_view text) {
 }
 
 std::string roff_heading(const CLI::Option& option) {
-  if (option.get_positional()) return "\\fI" + roff_text(to_upper(option.get_name())) + "\\fR";
+  if (!option.nonpositional()) return "\\fI" + roff_text(to_upper(option.get_name())) + "\\fR";
   std::vector<std::string> names;
   for (const std::string& name : option.get_snames()) names.push_back(roff_text("-" + name));
   for (const std::string& name : option.get_lnames()) names.push_back(roff_text("--" + name));
@@ -62,7 +62,7 @@ void print_manual_section(const CLI::App& command) {
   for (const CLI::Option* option : options) {
     if (!option->get_positional()) continue;
     const std::string operand =
-        roff_text(to_upper(option->get_name())) + (option->get_expected_max() > 1 ? "..." : "");
+        roff_text(to_upper(option->get_name(true))) + (option->get_expected_max() > 1 ? "..." : "");
     usage += option->get_required() ? " " + operand : " [" + operand + "]";
   }
   fmt::print(".SS {}\n{}.\n", usage, roff_text(command.get_description()));

@@ -7,6 +7,7 @@
 #include "tuner/sweep/device_probe.hpp"
 #include "tuner/sweep/known_configs.hpp"
 #include "tuner/sweep/search_loop.hpp"
+#include "tuner/sweep/winners.hpp"
 
 namespace cltune {
 namespace {
@@ -15,7 +16,7 @@ constexpr std::size_t kMostGuests = 24;
 
 /// The latest winner of each other device.
 std::vector<Trial> winners_elsewhere(const Space& space, const Store& store) {
-  std::set<std::string> seen{space.target().name + space.target().platform};
+  std::set<std::string> seen{device_of(space.target())};
   std::vector<Trial> winners;
   for (const Study& study : store.studies()) {
     const Target& target = study.target;
@@ -24,7 +25,7 @@ std::vector<Trial> winners_elsewhere(const Space& space, const Store& store) {
                                target.type != "fpga";
     const std::optional<Result> result =
         is_comparable ? store.confirmed_winner(study) : std::nullopt;
-    if (result && seen.insert(target.name + target.platform).second) {
+    if (result && seen.insert(device_of(target)).second) {
       winners.push_back(*result->winner);
     }
     if (winners.size() == kMostGuests) break;

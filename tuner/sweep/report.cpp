@@ -50,6 +50,8 @@ auto standing_in_report(const Result& result) {
 /// Keeps one result for each device and question.
 class EntryChoice {
  public:
+  explicit EntryChoice(bool keeps_shipped_apart) : keeps_shipped_apart_(keeps_shipped_apart) {}
+
   void add(const Store& store, std::vector<Result> results) {
     std::map<std::int64_t, ReportedProblem> problems;
     for (Result& result : results) {
@@ -66,7 +68,10 @@ class EntryChoice {
           {}, &store, is_board ? study.target.name : device_of(study.target), problem->second};
       if (is_board) entry.board_gb_per_s = board_bandwidth(study.target.name);
       entry.result = std::move(result);
-      ReportEntry& held = entries_[entry.device + "\n" + entry.question()];
+      // A shipped result is of another machine, even where the device has the same name.
+      const bool is_apart = keeps_shipped_apart_ && entry.result.study.is_shipped();
+      ReportEntry& held =
+          entries_[entry.device + (is_apart ? "\nshipped\n" : "\n") + entry.question()];
       if (held.store == nullptr ||
           standing_in_report(entry.result) > standing_in_report(held.result)) {
         held = std::move(entry);
@@ -82,7 +87,16 @@ class EntryChoice {
   std::vector<ReportEntry> take() {
     std::vector<ReportEntry> entries;
     entries.reserve(entries_.size());
-    for (auto& [place, entry] : entries_) entries.push_back(std::move(entry));
+    std::set<std::string> unshipped;
+    for (const auto& [place, entry] : entries_) {
+      if (!entry.result.study.is_shipped()) unshipped.insert(entry.device);
+    }
+    for (auto& [place, entry] : entries_) {
+      if (entry.result.study.is_shipped() && unshipped.contains(entry.device)) {
+        entry.device += "\nshipped";
+      }
+      entries.push_back(std::move(entry));
+    }
     return entries;
   }
 
@@ -93,10 +107,33 @@ class EntryChoice {
     return board != boards_.end() ? std::optional(board->bandwidth_gb_per_s) : std::nullopt;
   }
 
+  bool keeps_shipped_apart_;
   std::map<std::string, ReportEntry> entries_;
   std::set<std::string> untimed_;
   std::vector<Board> boards_;
 };
+
+/// A size that the problem file fixes is in no case, and may differ between versions of the file.
+void separate_unlike_work(ReportInput& input) {
+  std::map<std::string, std::vector<ReportEntry*>> by_question;
+  for (auto* entries : {&input.entries, &input.old_entries}) {
+    for (ReportEntry& entry : *entries) {
+      if (!entry.result.study.is_foreign()) by_question[entry.question()].push_back(&entry);
+    }
+  }
+  const auto bytes_of = [](const ReportEntry* entry) { return entry->result.study.work.bytes; };
+  for (const auto& [question, entries] : by_question) {
+    const auto [least, most] = std::ranges::minmax(entries, {}, bytes_of);
+    if (bytes_of(most) <= 1.02 * bytes_of(least)) continue;
+    for (ReportEntry* entry : entries) {
+      ReportedProblem& problem = entry->problem;
+      const std::string amount =
+          format_bytes(static_cast<std::uint64_t>(bytes_of(entry))) + " of data";
+      problem.conditions += (problem.conditions.empty() ? "" : ", ") + amount;
+      problem.conditions_key += amount;
+    }
+  }
+}
 
 bool knows_device(const OpenedStore& opened, const std::string& word) {
   return std::ranges::any_of(opened.studies,
@@ -145,6 +182,8 @@ class StoreQueries {
     return results;
   }
 
+  [[nodiscard]] bool narrows_configs() const { return narrows_configs_; }
+
   void check_settings_were_known() const {
     if (!was_accepted_ && !refusal_.empty()) throw InputError(refusal_);
   }
@@ -161,8 +200,13 @@ class StoreQueries {
   std::vector<Problem> problems_in(const OpenedStore& opened) {
     std::vector<Problem> problems;
     std::set<std::string> seen;
+    std::set<std::string> described;
+    for (const Study& study : opened.studies) {
+      if (study.has_problem) described.insert(study.problem);
+    }
     for (const Study& study : opened.studies) {
       if (!query_.problem.empty() && study.problem != query_.problem) continue;
+      if (!study.has_problem && described.contains(study.problem)) continue;
       if (!seen.insert(study.problem).second) continue;
       Problem problem{.name = study.problem};
       if (!query_.settings.empty() && study.has_problem) problem = opened.store.problem_of(study);
@@ -180,7 +224,11 @@ class StoreQueries {
             {.name = value.name, .choices = {value.value}, .defaults = {value.value}});
       }
       problem.check_names(query_.settings);
-      (void)select_cases(problem.case_fields, query_.settings);
+      if (study.has_problem) (void)select_cases(problem.case_fields, query_.settings);
+      for (const Setting& setting : query_.settings) {
+        narrows_configs_ |=
+            std::ranges::count(problem.case_fields, setting.name, &CaseField::name) == 0;
+      }
     } catch (const InputError& error) {
       if (refusal_.empty()) refusal_ = error.what();
       return false;
@@ -192,6 +240,7 @@ class StoreQueries {
   WinnerQuery query_;
   std::string refusal_;
   bool was_accepted_ = false;
+  bool narrows_configs_ = false;
 };
 
 bool is_absent_store(const std::filesystem::path& path) {
@@ -231,8 +280,8 @@ ReportSources::ReportSources(const ReportOptions& options) {
   }
 
   StoreQueries queries(query);
-  EntryChoice now;
-  EntryChoice old;
+  EntryChoice now(true);
+  EntryChoice old(false);
   std::size_t stale = 0;
   bool has_studies = false;
   for (const OpenedStore& opened : opened_) {
@@ -248,12 +297,18 @@ ReportSources::ReportSources(const ReportOptions& options) {
   queries.check_settings_were_known();
   input_.entries = now.take();
   input_.old_entries = old.take();
+  separate_unlike_work(input_);
 
   std::vector<std::string>& notes = input_.notes;
   if (stale > 0) {
     notes.push_back(
         fmt::format("Left out {} whose kernel, problem or driver has changed; sweep again.",
                     count_of(stale, "stale result")));
+  }
+  if (queries.narrows_configs()) {
+    notes.emplace_back(
+        "Only winners with the parameter values of --set are shown, so faster devices may be "
+        "missing.");
   }
   if (!now.untimed().empty()) {
     notes.push_back("Left out " + join(now.untimed()) +
@@ -262,7 +317,9 @@ ReportSources::ReportSources(const ReportOptions& options) {
   if (std::ranges::any_of(input_.entries, [](const ReportEntry& entry) {
         return entry.result.study.is_shipped();
       })) {
-    notes.emplace_back("Results marked as shipped come with cltune, from its makers' machines.");
+    notes.emplace_back(
+        "Shipped results, as the table of devices marks them, come with cltune, from its makers' "
+        "machines.");
   }
   if (input_.entries.empty()) {
     notes.emplace_back(has_studies
