@@ -76,7 +76,8 @@ std::optional<Status> read_status(const Json& result) {
     const Json& correctness = result.at("correctness");
     expect(correctness.is_number() || correctness.is_boolean(), correctness, "correctness",
            "a number");
-    return correctness == 0 || correctness == false ? Status::wrong : Status::ok;
+    const bool is_wrong = correctness.is_boolean() ? !correctness.get<bool>() : correctness == 0;
+    return is_wrong ? Status::wrong : Status::ok;
   }
   throw InputError("unknown invalidity {}{}", excerpt_of(word), suggest(word, words));
 }

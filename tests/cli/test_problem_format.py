@@ -102,7 +102,8 @@ def test_an_in_place_buffer_is_restored_before_every_run(cltune):
 def test_images_and_samplers(cltune):
     pixels = np.random.default_rng(1).integers(0, 256, (8, 16, 4), dtype="u1")
     np.save(cltune.folder / "pixels.npy", pixels)
-    source = """kernel void k(read_only image2d_t from, sampler_t sampler, write_only image2d_t to) {
+    source = """
+    kernel void k(read_only image2d_t from, sampler_t sampler, write_only image2d_t to) {
       const int2 at = (int2)(I, get_global_id(1));
       write_imagef(to, at, read_imagef(from, sampler, at + (int2)(1 + OFF, 0)).wzyx);
     }"""

@@ -8,7 +8,7 @@ namespace cltune {
 
 using EmbeddedFiles = std::map<std::string_view, std::string_view, std::less<>>;
 
-/// The text of everything in kernels/, spaces/ and results/shipped/, by its path in the source tree.
+/// The kernels, problem files, templates and shipped results, by their paths in the source tree.
 [[nodiscard]] const EmbeddedFiles& embedded_files();
 
 }  // namespace cltune
