@@ -99,7 +99,10 @@ def test_an_in_place_buffer_is_restored_before_every_run(cltune):
     assert_only_off_is_wrong(cltune, write(cltune, source, {"data": data}, ["data"]))
 
 
-def test_images_and_samplers(cltune):
+# PoCL takes an image where a buffer is due, and Oclgrind does not.
+@pytest.mark.parametrize("runtime", ["cltune", "oclgrind"])
+def test_images_and_samplers(request, runtime):
+    cltune = request.getfixturevalue(runtime)
     pixels = np.random.default_rng(1).integers(0, 256, (8, 16, 4), dtype="u1")
     np.save(cltune.folder / "pixels.npy", pixels)
     source = """

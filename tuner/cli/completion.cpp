@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "tuner/estimate/board.hpp"
 #include "tuner/io/weights.hpp"

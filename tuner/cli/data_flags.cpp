@@ -1,6 +1,7 @@
 #include "tuner/cli/data_flags.hpp"
 
 #include <cmath>
+#include <utility>
 
 #include "tuner/api/state.hpp"
 #include "tuner/io/array_file.hpp"

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <iostream>
+#include <utility>
 
 #include "tuner/cli/console.hpp"
 #include "tuner/support/files.hpp"

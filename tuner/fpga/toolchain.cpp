@@ -7,6 +7,7 @@
 #include <chrono>
 #include <regex>
 #include <thread>
+#include <utility>
 
 #include "tuner/support/child_process.hpp"
 #include "tuner/support/descriptor.hpp"

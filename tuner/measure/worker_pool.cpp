@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <utility>
 
 #include "tuner/measure/memory_budget.hpp"
 #include "tuner/measure/worker_process.hpp"

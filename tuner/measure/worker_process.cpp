@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <fstream>
 #include <sstream>
+#include <utility>
 
 #include "tuner/support/error.hpp"
 #include "tuner/support/files.hpp"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "tuner/space/binding.hpp"
 #include "tuner/support/error.hpp"

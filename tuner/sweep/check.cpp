@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 #include <thread>
+#include <utility>
 
 #include "tuner/measure/local_evaluator.hpp"
 #include "tuner/support/text.hpp"

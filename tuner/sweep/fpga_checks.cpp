@@ -1,6 +1,7 @@
 #include "tuner/sweep/fpga_checks.hpp"
 
 #include <thread>
+#include <utility>
 
 #include "tuner/measure/memory_budget.hpp"
 

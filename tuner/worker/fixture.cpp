@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "tuner/measure/memory_budget.hpp"
 #include "tuner/measure/statistics.hpp"

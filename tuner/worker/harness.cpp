@@ -31,6 +31,11 @@ std::size_t harness_group(const Target& target) {
   return size;
 }
 
+/// The harness's kernels read an image's pixels from the memory that they were copied to.
+DeviceBuffer memory_of(const DeviceBuffer& buffer) {
+  return {buffer.memory, buffer.bytes};
+}
+
 bool needs_double(ElementType got, ElementType precise) {
   return got == ElementType::fp64 || precise == ElementType::fp64;
 }
@@ -71,7 +76,7 @@ std::optional<Mismatch> Harness::compare(const BufferPlan& buffer, const DeviceB
   launch.arguments.push_back(Argument::of_real(ElementType::fp32, buffer.relative_tolerance));
   Verdict verdict{0, static_cast<std::uint32_t>(count)};
   runtime_.write(verdict_, std::as_bytes(std::span(verdict)));
-  runtime_.enqueue(programs_.at(buffer.type), {launch}, {got, expected, verdict_});
+  runtime_.enqueue(programs_.at(buffer.type), {launch}, {memory_of(got), expected, verdict_});
   runtime_.read(verdict_, 0, std::as_writable_bytes(std::span(verdict)));
   if (verdict[0] == 0) return std::nullopt;
   return Mismatch{verdict[0], verdict[1]};
@@ -95,7 +100,7 @@ double Harness::largest_error(const BufferPlan& buffer, const DeviceBuffer& got,
   runtime_.write(verdict_, std::as_bytes(std::span(largest)));
   runtime_.enqueue(error_programs_.at({buffer.type, precise_type}),
                    {comparing_launch("measure", runtime_.target(), buffer.count())},
-                   {got, precise, verdict_});
+                   {memory_of(got), precise, verdict_});
   runtime_.read(verdict_, 0, std::as_writable_bytes(std::span(largest)));
   const auto value_of = [&](std::uint32_t bits) {
     return needs_double(buffer.type, precise_type)
