@@ -77,6 +77,8 @@ def test_loading_is_never_interrupted_or_timed(card, fpga_problem, wait_until, h
         time.sleep(0.5)
         (card.folder / "busy").unlink()
         wait_until(lambda: card_events(card) == ["loading", "loaded"])
+        # Leaving the block would close the pipe that it is about to print to.
+        process.communicate(timeout=60)
     assert process.returncode in (130, -9)
 
 
