@@ -4,21 +4,11 @@
 #include <sstream>
 
 #include "tuner/fpga/compile_flow.hpp"
+#include "tuner/support/shell.hpp"
 #include "tuner/support/text.hpp"
 
 namespace cltune {
 namespace {
-
-std::string shell_word(const std::string& word) {
-  const bool is_plain = !word.empty() && std::ranges::all_of(word, [](unsigned char c) {
-    return std::isalnum(c) != 0 ||
-           std::string_view("-_./,=:+@").find(static_cast<char>(c)) != std::string_view::npos;
-  });
-  if (is_plain) return word;
-  std::string quoted = "'";
-  for (const char c : word) quoted += c == '\'' ? "'\\''" : std::string(1, c);
-  return quoted + '\'';
-}
 
 /// Reads what FpgaSetup::target() wrote. The platform is "model" or "[card's platform, ]package
 /// [, seed N][, flags]", and the driver "[card's driver, ][compiler version, ]board file X".

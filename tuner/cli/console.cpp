@@ -7,6 +7,7 @@
 #include <cstdio>
 
 #include "tuner/support/json.hpp"
+#include "tuner/support/shell.hpp"
 #include "tuner/support/text.hpp"
 
 namespace cltune::cli {
@@ -45,15 +46,8 @@ std::string printable(std::string_view text) {
 
 std::string shell_words(const std::vector<std::string>& words) {
   std::vector<std::string> typed;
-  for (const std::string& word : words) {
-    const bool is_plain = !word.empty() && std::ranges::all_of(word, [](unsigned char c) {
-      return std::isalnum(c) ||
-             std::string_view("-_./,=:+@").find(static_cast<char>(c)) != std::string_view::npos;
-    });
-    std::string quoted = "'";
-    for (const char c : word) quoted += c == '\'' ? "'\\''" : std::string(1, c);
-    typed.push_back(is_plain ? word : quoted + '\'');
-  }
+  typed.reserve(words.size());
+  for (const std::string& word : words) typed.push_back(shell_word(word));
   return join(typed, " ");
 }
 

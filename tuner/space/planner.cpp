@@ -184,12 +184,15 @@ TrialPlanner::TrialPlanner(const Space& space) : space_(&space) {
     throw InputError("the reference of {} launches nothing for {}", problem.name,
                      describe(space.the_case()));
   }
+  // Finding the baseline may list the whole space.
+  std::optional<Config> nearest;
   for (const ExactCheck& check : problem.exact_checks) {
     Space moved = space.at(check);
     if (moved.refusal() != nullptr) continue;
-    if (!problem.baseline_is_reference) {
+    if (problem.baseline_is_reference && !nearest) nearest = baseline_in(space);
+    if (!nearest) {
       references_.push_back(reference_kernel_plan(moved, Purpose::exact_check));
-    } else if (const auto baseline = same_config(space, baseline_in(space), moved)) {
+    } else if (const auto baseline = same_config(space, *nearest, moved)) {
       references_.push_back(candidate_plan(moved, *baseline, Purpose::exact_check));
     } else {
       continue;
