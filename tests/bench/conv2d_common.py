@@ -2,14 +2,12 @@
 
 import argparse
 import json
-import subprocess
 import sys
-import tempfile
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-REPOSITORY = Path(__file__).resolve().parents[2]
+from peers import REPOSITORY, Target, Tuned, fastest, print_table, print_targets, sweep
 
 
 @dataclass(frozen=True)
@@ -20,29 +18,6 @@ class Options:
     side: int
     peers_only: bool
     json: Path | None
-
-
-@dataclass(frozen=True)
-class Tuned:
-    """The winner of one sweep."""
-
-    device: str
-    time_ms: float
-    baseline_ms: float | None
-    config: dict[str, int | str]
-
-
-@dataclass(frozen=True)
-class Target:
-    """A figure that should reach `goal`."""
-
-    name: str
-    value: float
-    goal: float
-
-    @property
-    def met(self) -> bool:
-        return self.value >= self.goal
 
 
 @dataclass(frozen=True)
@@ -77,23 +52,14 @@ def parse_options(description: str | None, side: int) -> Options:
 
 def tune(options: Options, device: str, size: int, precision: str) -> Tuned:
     """Sweeps from an empty database. If several devices match, the fastest counts."""
-    with tempfile.TemporaryDirectory() as folder:
-        flags = {
-            "--device": device,
-            "--filter": str(size),
-            "--size": f"{options.side}x{options.side}",
-            "--precision": precision,
-            "--budget": options.budget,
-            "--db": str(Path(folder) / "results.db"),
-        }
-        command = [str(options.cltune.resolve()), "sweep", "conv2d", "--json"]
-        command += [word for flag in flags.items() for word in flag]
-        sweep = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
-    if sweep.returncode != 0:
-        sys.exit(f"error: `{' '.join(command)}` exited with {sweep.returncode}")
-    timed = [each for each in json.loads(sweep.stdout)["results"] if each["time_ms"] is not None]
-    best = min(timed, key=lambda each: each["time_ms"])
-    return Tuned(best["device"], best["time_ms"], best["baseline_ms"], best["config"])
+    flags = {
+        "--device": device,
+        "--filter": str(size),
+        "--size": f"{options.side}x{options.side}",
+        "--precision": precision,
+        "--budget": options.budget,
+    }
+    return fastest(sweep(options.cltune, "conv2d", flags))
 
 
 def require_same(peer: str, size: int, error: float) -> None:
@@ -110,16 +76,6 @@ def baseline_targets(row: Row) -> list[Target]:
     return [Target(name, tuned.baseline_ms / tuned.time_ms, 3)]
 
 
-def print_table(lines: Sequence[dict[str, str]]) -> None:
-    if not lines:
-        return
-    columns = list(dict.fromkeys(column for line in lines for column in line))
-    print("\n| " + " | ".join(columns) + " |")
-    print("|" + "---|" * len(columns))
-    for line in lines:
-        print("| " + " | ".join(line.get(column, "") for column in columns) + " |")
-
-
 def time_cells(row: Row) -> dict[str, str]:
     times_ms = {f"cltune {precision}": each.time_ms for precision, each in row.tuned.items()}
     if "fp32" in row.tuned and (baseline_ms := row.tuned["fp32"].baseline_ms) is not None:
@@ -134,17 +90,7 @@ def report(options: Options, peers: str, rows: Sequence[Row], targets: Sequence[
     for device in sorted({each.device for row in rows for each in row.tuned.values()}):
         print(f"cltune: {device}, budget {options.budget}.")
     print_table([time_cells(row) for row in rows])
-    print_table(
-        [
-            {
-                "Target": target.name,
-                "Measured": f"{target.value:.3g}",
-                "Goal": f"{target.goal:g}",
-                "Met": "yes" if target.met else "NO",
-            }
-            for target in targets
-        ]
-    )
+    print_targets(targets)
     print_table(
         [
             {"Filter": str(row.filter), "Precision": precision}
@@ -159,6 +105,6 @@ def report(options: Options, peers: str, rows: Sequence[Row], targets: Sequence[
             "budget": options.budget,
             "peers": peers,
             "rows": [asdict(row) for row in rows],
-            "targets": [asdict(target) | {"met": target.met} for target in targets],
+            "targets": [target.as_json() for target in targets],
         }
         options.json.write_text(json.dumps(document, indent=2) + "\n")

@@ -10,8 +10,9 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from conv2d_common import Row, Target, baseline_targets, parse_options, report, require_same, tune
+from conv2d_common import Row, baseline_targets, parse_options, report, require_same, tune
 from numpy.typing import NDArray
+from peers import Target
 
 Image = NDArray[np.float32]
 

@@ -3,16 +3,15 @@
 import ctypes
 import ctypes.util
 import os
-import statistics
 import sys
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import torch  # type: ignore[import-not-found, unused-ignore]
-from conv2d_common import Row, Target, baseline_targets, parse_options, report, require_same, tune
+from conv2d_common import Row, baseline_targets, parse_options, report, require_same, tune
+from peers import Target
+from torch_timing import median_ms, time_copy
 
-RUNS = 21
 GOAL_TFLOPS = 45
 FP16_FILTERS = [3, 5]
 
@@ -74,28 +73,6 @@ class Npp:
         )
         if status != 0:
             sys.exit(f"error: nppiFilter_32f_C1R_Ctx returned {status}")
-
-
-def median_ms(work: Callable[[], object]) -> float:
-    """Times with events, after a warm-up in which cuDNN picks its algorithm."""
-    scratch = torch.ones(2, torch.cuda.get_device_properties(0).L2_cache_size // 4, device="cuda")
-    work()
-    events = [[torch.cuda.Event(enable_timing=True) for _ in range(2)] for _ in range(RUNS)]
-    # Nothing waits between runs, so the queue stays ahead and Python's overhead is not timed.
-    for start, end in events:
-        torch.neg(scratch[0], out=scratch[1])
-        start.record()
-        work()
-        end.record()
-    torch.cuda.synchronize()
-    return float(statistics.median(start.elapsed_time(end) for start, end in events))
-
-
-def time_copy(image: torch.Tensor) -> float:
-    """The faster of the driver's copy and an element-wise kernel."""
-    output = torch.empty_like(image)
-    ways = [partial(output.copy_, image), partial(torch.mul, image, 1.0, out=output)]
-    return min(median_ms(way) for way in ways)
 
 
 def correlate(image: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:

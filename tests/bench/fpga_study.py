@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from conv2d_common import REPOSITORY
+from peers import REPOSITORY
 
 
 def sweep(options: argparse.Namespace, strategy: str) -> list[dict[str, Any]]:

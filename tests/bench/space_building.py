@@ -13,7 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from conv2d_common import REPOSITORY
+from peers import REPOSITORY
 
 NAMES = "ABCDEFGH"
 VALUES = list(range(1, 11))

@@ -12,7 +12,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from conv2d_common import REPOSITORY
+from peers import REPOSITORY
 
 FILTERS = range(3, 16, 2)
 
