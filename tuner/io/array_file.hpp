@@ -14,6 +14,8 @@ struct ArrayFile {
   bool has_alpha = false;
   /// An image's white: 255, 65535 or a PGM's maxval. 0 for other arrays.
   double full_scale = 0;
+  /// Whether the last dimension is the real and imaginary parts of complex numbers.
+  bool is_complex = false;
 };
 
 /// Reads PNG, JPEG, PGM, PPM or NPY, told apart by content. An image has the shape {height, width}

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <cstring>
+#include <span>
 #include <utility>
 
 #include "tuner/io/formats.hpp"
@@ -19,8 +20,8 @@ namespace {
 
 using NpyType = std::pair<std::string_view, ElementType>;
 
-// Booleans come last, so that u8 is written as u1.
-constexpr std::array<NpyType, 12> kNpyTypes{{{"i1", ElementType::i8},
+// Booleans and complex numbers come last, so that u8 is written as u1 and fp32 as f4.
+constexpr std::array<NpyType, 14> kNpyTypes{{{"i1", ElementType::i8},
                                              {"u1", ElementType::u8},
                                              {"i2", ElementType::i16},
                                              {"u2", ElementType::u16},
@@ -31,7 +32,9 @@ constexpr std::array<NpyType, 12> kNpyTypes{{{"i1", ElementType::i8},
                                              {"f2", ElementType::fp16},
                                              {"f4", ElementType::fp32},
                                              {"f8", ElementType::fp64},
-                                             {"b1", ElementType::u8}}};
+                                             {"b1", ElementType::u8},
+                                             {"c8", ElementType::fp32},
+                                             {"c16", ElementType::fp64}}};
 
 std::string_view take_npy_bytes(std::string_view& rest, std::size_t count) {
   if (count > rest.size()) throw InputError("damaged NPY: the file is truncated");
@@ -78,8 +81,8 @@ ElementType npy_element_type(std::string_view code) {
   const auto* const found = std::ranges::find(kNpyTypes, plain, &NpyType::first);
   if (found == kNpyTypes.end()) {
     throw InputError(
-        "the NPY type \"{}\" is not bool, an integer or a float of 16 to 64 bits; convert it with "
-        "astype",
+        "the NPY type \"{}\" is not bool, an integer, a float of 16 to 64 bits, complex64 or "
+        "complex128; convert it with astype",
         code.substr(0, 20));
   }
   return found->second;
@@ -97,7 +100,6 @@ std::vector<std::size_t> npy_shape(std::string_view header) {
     if (piece.ends_with('L')) piece.pop_back();
     const std::int64_t side = parse_integer(piece).value_or(-1);
     if (!std::in_range<std::size_t>(side)) fail_npy_entry("shape");
-    if (side == 0) throw InputError("the NPY array is empty");
     shape.push_back(static_cast<std::size_t>(side));
   }
   return shape;
@@ -111,8 +113,9 @@ bool npy_is_column_major(std::string_view header) {
 
 void check_npy_length(const Array& array, std::size_t length) {
   // Dividing cannot overflow, as multiplying an absurd shape would.
-  std::size_t needed = size_of(array.type);
+  std::size_t needed = std::ranges::count(array.shape, 0) > 0 ? 0 : size_of(array.type);
   for (const std::size_t side : array.shape) {
+    if (needed == 0) break;
     if (side > length / needed) {
       throw InputError("damaged NPY: the file is truncated: {} cannot hold {} of shape ({})",
                        format_bytes(length), name_of(array.type),
@@ -127,12 +130,13 @@ void check_npy_length(const Array& array, std::size_t length) {
   }
 }
 
-void copy_from_column_major(std::string_view elements, Array& array) {
-  const std::size_t size = size_of(array.type);
+void copy_from_column_major(std::string_view elements, bool is_complex, Array& array) {
+  const std::size_t size = size_of(array.type) * (is_complex ? 2 : 1);
+  const auto sides = std::span(array.shape).first(array.shape.size() - (is_complex ? 1 : 0));
   for (std::size_t from = 0; from < elements.size() / size; ++from) {
     std::size_t to = 0;
     std::size_t rest = from;
-    for (const std::size_t side : array.shape) {
+    for (const std::size_t side : sides) {
       to = to * side + rest % side;
       rest /= side;
     }
@@ -146,11 +150,13 @@ ArrayFile decode_npy(std::string_view bytes) {
   const std::string_view header = take_npy_header(bytes);
   const std::string_view code = npy_type_code(header);
   Array array{npy_element_type(code), npy_shape(header), {}};
+  const bool is_complex = code.find('c') != std::string_view::npos;
+  if (is_complex) array.shape.push_back(2);
   check_npy_length(array, bytes.size());
   array.bytes.resize(bytes.size());
   if (npy_is_column_major(header)) {
-    copy_from_column_major(bytes, array);
-  } else {
+    copy_from_column_major(bytes, is_complex, array);
+  } else if (!bytes.empty()) {
     std::memcpy(array.bytes.data(), bytes.data(), bytes.size());
   }
   if (code.starts_with('<')) convert_byte_order(array, std::endian::little);
@@ -158,17 +164,25 @@ ArrayFile decode_npy(std::string_view bytes) {
   if (code.ends_with("b1")) {
     for (std::byte& flag : array.bytes) flag = std::min(flag, std::byte{1});
   }
-  return {.array = std::move(array)};
+  return {.array = std::move(array), .is_complex = is_complex};
 }
 
 std::string encode_npy(const ArrayFile& file) {
   const Array& array = file.array;
+  if (file.is_complex && array.type != ElementType::fp32 && array.type != ElementType::fp64) {
+    // NumPy has no other complex types.
+    const ElementType wide = size_of(array.type) <= 2 ? ElementType::fp32 : ElementType::fp64;
+    return encode_npy({.array = array.converted_to(wide), .is_complex = true});
+  }
+  const auto shape = std::span(array.shape).first(array.shape.size() - (file.is_complex ? 1 : 0));
+  const std::string_view code =
+      !file.is_complex ? std::ranges::find(kNpyTypes, array.type, &NpyType::second)->first
+      : array.type == ElementType::fp32 ? "c8"
+                                        : "c16";
   const char host_order = std::endian::native == std::endian::little ? '<' : '>';
-  std::string header =
-      fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
-                  size_of(array.type) == 1 ? '|' : host_order,
-                  std::ranges::find(kNpyTypes, array.type, &NpyType::second)->first,
-                  fmt::join(array.shape, ", "), array.shape.size() == 1 ? "," : "");
+  std::string header = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
+                                   size_of(array.type) == 1 ? '|' : host_order, code,
+                                   fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
   // The elements start at a multiple of 64 bytes, after the version, the length and a newline.
   header.append(63 - (kNpySignature.size() + 4 + header.size()) % 64, ' ');
   header += '\n';

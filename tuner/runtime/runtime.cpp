@@ -204,7 +204,9 @@ Execution Runtime::enqueue(const BuiltProgram& program, const std::vector<Launch
     for (const Launch& launch : launches) {
       cl::Kernel& kernel = kernel_named(*program, launch.kernel);
       set_arguments(kernel, launch, program->samplers, buffers);
-      execution.last = std::make_shared<cl::Event>();
+      // Each event costs time between launches on NVIDIA's GPUs.
+      const bool is_timed = &launch == &launches.front() || &launch == &launches.back();
+      execution.last = is_timed ? std::make_shared<cl::Event>() : nullptr;
       if (!execution.first) execution.first = execution.last;
       queue_->commands.enqueueNDRangeKernel(kernel, cl::NullRange, range_of(launch.global),
                                             range_of(launch.local), nullptr, execution.last.get());

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <bit>
 #include <cmath>
 #include <cstring>
 #include <numbers>
@@ -39,13 +40,38 @@ double draw(const BufferPlan& buffer, std::uint64_t& state) {
          (is_floating(buffer.type) ? fraction * span : std::floor(fraction * (span + 1)));
 }
 
+/// The bits that the buffer's 64-bit type has for the value.
+std::uint64_t long_bits(const BufferPlan& buffer, double value) {
+  std::uint64_t bits = 0;
+  store_element(buffer.type, value, reinterpret_cast<std::byte*>(&bits));
+  return bits;
+}
+
+/// Over a range so wide that a double would leave the low bits 0.
+void draw_long_integers(const BufferPlan& buffer, std::uint64_t state, std::size_t count,
+                        Array& array) {
+  const std::uint64_t low = long_bits(buffer, buffer.data[0]);
+  const std::uint64_t span = long_bits(buffer, buffer.data[1]) - low;
+  const std::uint64_t mask = ~std::uint64_t{0} >> std::countl_zero(span | 1);
+  for (std::size_t i = 0; i < count;) {
+    const std::uint64_t offset = next_random(state) & mask;
+    const std::uint64_t value = low + offset;
+    if (offset <= span) std::memcpy(&array.bytes[i++ * sizeof value], &value, sizeof value);
+  }
+}
+
 Array random_data(const BufferPlan& buffer, std::uint64_t seed) {
   // Drawing hundreds of millions of values would keep every worker busy for seconds. A longer
   // buffer repeats a prime number of them, which lines up with no row or tile.
   constexpr std::size_t kPeriod = 4'194'301;
   Array array = Array::zeros(buffer.type, buffer.shape);
   const std::size_t drawn = std::min(array.count(), kPeriod);
-  for (std::size_t i = 0; i < drawn; ++i) array.set(i, draw(buffer, seed));
+  if (buffer.data_kind == DataKind::uniform && !is_floating(buffer.type) &&
+      size_of(buffer.type) == 8 && buffer.data[1] - buffer.data[0] > 0x1p53) {
+    draw_long_integers(buffer, seed, drawn, array);
+  } else {
+    for (std::size_t i = 0; i < drawn; ++i) array.set(i, draw(buffer, seed));
+  }
   const std::size_t period = drawn * size_of(buffer.type);
   for (std::size_t at = period; at < array.bytes.size(); at += period) {
     std::memcpy(&array.bytes[at], array.bytes.data(), std::min(period, array.bytes.size() - at));
@@ -63,6 +89,29 @@ bool store_whole(Array& array, std::size_t index, double value) {
   array.set(index, value);
   return is_floating(array.type) ? !std::isfinite(value) || std::isfinite(array.get(index))
                                  : array.get(index) == value;
+}
+
+/// A long double holds every 64-bit integer.
+long double exact_element(const Array& array, std::size_t index) {
+  if (is_floating(array.type) || size_of(array.type) < 8) return array.get(index);
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, &array.bytes[index * sizeof bits], sizeof bits);
+  if (array.type == ElementType::u64) return static_cast<long double>(bits);
+  return static_cast<long double>(static_cast<std::int64_t>(bits));
+}
+
+/// As Array::set(), but for 64-bit integers, which it does not round.
+void store_exactly(Array& array, std::size_t index, long double value) {
+  const bool is_long = (array.type == ElementType::u64 && value >= 0 && value < 0x1p64L) ||
+                       (array.type == ElementType::i64 && value >= 0 && value < 0x1p63L);
+  const bool is_negative_long = array.type == ElementType::i64 && value < 0 && value >= -0x1p63L;
+  if (!is_long && !is_negative_long) {
+    array.set(index, static_cast<double>(value));
+    return;
+  }
+  const std::uint64_t bits =
+      is_long ? static_cast<std::uint64_t>(value) : 0 - static_cast<std::uint64_t>(-value);
+  std::memcpy(&array.bytes[index * sizeof bits], &bits, sizeof bits);
 }
 
 void store_result(const Expression& formula, const Slots& slots, Array& array, std::size_t index) {
@@ -136,19 +185,28 @@ Contents file_contents(const DataFile& file, bool is_raw, const BufferPlan& buff
   if (!is_raw) check_count(file.count(), file.shape, file.label, buffer);
   return {contents_key(file.key, buffer), [=] {
             return is_raw ? Array{buffer.type, buffer.shape, file.read().bytes}
-                          : fit_to_buffer(file.read(), file.label, buffer);
+                          : fit_to_buffer(file.read(), file.label, buffer, true);
           }};
 }
 
-Array fit_to_buffer(Array array, const std::string& label, const BufferPlan& buffer) {
+Array fit_to_buffer(Array array, const std::string& label, const BufferPlan& buffer,
+                    bool rounds_integers) {
   check_count(array.count(), array.shape, label, buffer);
   array.shape = buffer.shape;
   if (array.type == buffer.type) return array;
   Array fitted = Array::zeros(buffer.type, buffer.shape);
-  for (std::size_t i = 0; i < buffer.count(); ++i) {
-    if (store_whole(fitted, i, array.get(i))) continue;
-    throw InputError("{} holds {}, which does not fit {}; choose another --precision", label,
-                     array.get(i), name_of(buffer.type));
+  for (std::size_t i = 0, count = buffer.count(); i < count; ++i) {
+    const long double value = exact_element(array, i);
+    store_exactly(fitted, i, value);
+    const bool may_round = is_floating(buffer.type) && (is_floating(array.type) || rounds_integers);
+    if (may_round ? !std::isfinite(value) || std::isfinite(fitted.get(i))
+                  : exact_element(fitted, i) == value) {
+      continue;
+    }
+    throw InputError(
+        "{} holds {}, which does not fit {}; choose another --precision", label,
+        is_floating(array.type) ? fmt::format("{}", array.get(i)) : fmt::format("{:.0f}", value),
+        name_of(buffer.type));
   }
   return fitted;
 }

@@ -15,7 +15,9 @@ namespace cltune {
 /// Throws InputError if the file's size is not the buffer's.
 [[nodiscard]] Contents file_contents(const DataFile& file, bool is_raw, const BufferPlan& buffer);
 
-/// The array in the buffer's type and shape. Throws InputError if a value does not fit.
-[[nodiscard]] Array fit_to_buffer(Array array, const std::string& label, const BufferPlan& buffer);
+/// The array in the buffer's type and shape. Throws InputError if a value does not fit, as
+/// an integer that would be rounded does not, unless `rounds_integers`.
+[[nodiscard]] Array fit_to_buffer(Array array, const std::string& label, const BufferPlan& buffer,
+                                  bool rounds_integers);
 
 }  // namespace cltune

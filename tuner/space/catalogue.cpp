@@ -47,6 +47,7 @@ std::vector<std::string> builtin_problem_names() {
     const std::filesystem::path path = name;
     if (path.parent_path() == "spaces") names.push_back(path.stem());
   }
+  std::ranges::sort(names);
   return names;
 }
 

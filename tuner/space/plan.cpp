@@ -41,9 +41,11 @@ void to_json(Json& json, const BufferPlan& buffer) {
   if (buffer.initial) json["initial"] = buffer.initial;
   if (buffer.expected) json["expected"] = buffer.expected;
   if (buffer.image.channels > 0) json["image"] = buffer.image;
+  if (buffer.counter >= 0) json["counter"] = buffer.counter;
 }
 CLTUNE_JSON_READ(BufferPlan, buffer, name, role, type, shape, data_kind, data, absolute_tolerance,
-                 relative_tolerance, scaled_tolerance, scale_quantile, initial, expected, image)
+                 relative_tolerance, scaled_tolerance, scale_quantile, initial, expected, image,
+                 counter)
 
 void to_json(Json& json, const Argument& argument) {
   json = {{"buffer", argument.buffer}, {"scalar", argument.scalar}};

@@ -56,6 +56,7 @@ struct ImageFormat {
   bool normalised = false;
 };
 
+/// A buffer that the case does without is planned as scratch memory with no elements.
 struct BufferPlan {
   std::string name;
   BufferRole role = BufferRole::input;
@@ -73,6 +74,8 @@ struct BufferPlan {
   /// Stands in for what the reference would compute.
   Contents expected;
   ImageFormat image;
+  /// The plan's buffer that says how much of this one's first dimension is used; -1 if all is.
+  int counter = -1;
 
   [[nodiscard]] bool is_input() const { return has_input_role(role); }
   [[nodiscard]] bool is_output() const { return has_output_role(role); }

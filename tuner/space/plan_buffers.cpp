@@ -1,6 +1,8 @@
 #include "tuner/space/plan_buffers.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <map>
 
 #include "tuner/space/buffer_data.hpp"
 #include "tuner/space/plan_arguments.hpp"
@@ -32,7 +34,41 @@ BufferPlan plan_layout(const BufferSpec& spec, const Slots& slots) {
   }
   const std::size_t lanes = std::max(type.stored_lanes(), spec.image.channels);
   if (lanes > 1) buffer.shape.push_back(lanes);
+  if (spec.complex.evaluate_bool(slots)) {
+    if (type.lanes > 1 || spec.image.channels > 0) {
+      spec.complex.fail("neither a vector nor an image can be complex");
+    }
+    buffer.shape.push_back(2);
+  }
   return buffer;
+}
+
+void check_counter(const BufferSpec& counted, const BufferSpec& counter, const Slots& slots) {
+  if (counter.when.evaluate_bool(slots)) {
+    const BufferPlan layout = plan_layout(counter, slots);
+    if (layout.count() == 1 && !is_floating(layout.type) && counter.counter < 0) return;
+  }
+  counter.type.fail(fmt::format(R"("{}" says how much of "{}" is used, so it must be one integer)",
+                                counter.name, counted.name));
+}
+
+std::vector<double> choices_of(const DataSpec& data, const Slots& slots, ElementType type) {
+  static const std::map<std::string, double> kSpecial{
+      {"nan", std::nan("")}, {"inf", HUGE_VAL}, {"-inf", -HUGE_VAL}, {"-0", -0.0}};
+  std::vector<double> choices;
+  for (const Expression& item : data.values) {
+    const Value value = item.evaluate(slots);
+    if (value.is_number()) {
+      choices.push_back(value.as_real());
+    } else if (!kSpecial.contains(value.to_string())) {
+      item.fail(fmt::format("gives {}; a choice is a number, 'nan', 'inf', '-inf' or '-0'",
+                            value.describe()));
+    } else if (is_floating(type)) {
+      choices.push_back(kSpecial.at(value.to_string()));
+    }
+  }
+  if (choices.empty()) data.values.front().fail("no choice fits " + name_of(type));
+  return choices;
 }
 
 Contents contents_of(const Problem& problem, const DataSpec& data, const Slots& slots,
@@ -54,6 +90,8 @@ void plan_data(const Problem& problem, const std::optional<DataSpec>& data, cons
     buffer.data = {0, is_floating(buffer.type) ? 1.0 : 100.0};
   } else if (data->kind == DataKind::formula || data->kind == DataKind::file) {
     buffer.initial = contents_of(problem, *data, slots, buffer);
+  } else if (data->kind == DataKind::choice) {
+    buffer.data = choices_of(*data, slots, buffer.type);
   } else {
     for (const Expression& value : data->values) buffer.data.push_back(value.evaluate_real(slots));
   }
@@ -76,9 +114,16 @@ void plan_tolerance(const BufferSpec& spec, const Slots& slots, BufferPlan& buff
 
 }  // namespace
 
+BufferPlan empty_buffer(const BufferSpec& spec) {
+  return {.name = spec.name, .role = BufferRole::scratch, .shape = {0}};
+}
+
 BufferPlan plan_buffer(const Problem& problem, const BufferSpec& spec, const Slots& slots,
                        Purpose purpose) {
+  if (!spec.when.evaluate_bool(slots)) return empty_buffer(spec);
   BufferPlan buffer = plan_layout(spec, slots);
+  buffer.counter = spec.counter;
+  if (spec.counter >= 0) check_counter(spec, problem.buffers[spec.counter], slots);
   const bool is_exact = purpose == Purpose::exact_check;
   const auto supplied = problem.supplied.inputs.find(spec.name);
   if (!is_exact && supplied != problem.supplied.inputs.end()) {

@@ -48,11 +48,14 @@ Plan make_plan(const Space& space, const KernelSpec& kernel, const Slots& slots,
     return problem.dependencies_of(expression).last_parameter.has_value();
   };
   for (const BufferSpec& spec : problem.buffers) {
-    if (!has_config && (needs_config(spec.type) || std::ranges::any_of(spec.shape, needs_config))) {
-      plan.buffers.push_back({.name = spec.name, .role = spec.role, .shape = {0}});
-    } else {
-      plan.buffers.push_back(plan_buffer(problem, spec, slots, purpose));
-    }
+    const bool is_unknown = !has_config && (needs_config(spec.when) || needs_config(spec.type) ||
+                                            needs_config(spec.complex) ||
+                                            std::ranges::any_of(spec.shape, needs_config));
+    plan.buffers.push_back(is_unknown ? empty_buffer(spec)
+                                      : plan_buffer(problem, spec, slots, purpose));
+  }
+  if (std::ranges::none_of(plan.buffers, &BufferPlan::is_output)) {
+    throw InputError("{} has no output for {}", problem.name, describe(space.the_case()));
   }
   for (const LaunchSpec& spec : kernel.launches) plan_launches(spec, slots, plan.launches);
   return plan;
@@ -181,8 +184,8 @@ TrialPlanner::TrialPlanner(const Space& space) : space_(&space) {
   references_.push_back(max_error ? accuracy_plan(space, *max_error) : oracle_plan(space));
   if (references_.front().launches.empty() && problem.verification() != Verification::none &&
       problem.verification() != Verification::expected) {
-    throw InputError("the reference of {} launches nothing for {}", problem.name,
-                     describe(space.the_case()));
+    throw InputError("the reference of {} launches nothing for {}, so there is nothing to tune",
+                     problem.name, describe(space.the_case()));
   }
   // Finding the baseline may list the whole space.
   std::optional<Config> nearest;
@@ -205,7 +208,8 @@ std::vector<Plan> TrialPlanner::candidate(ConfigView config) const {
   std::vector<Plan> plans{plan_of(*space_, config)};
   if (plans.front().launches.empty()) {
     space_->problem().candidate.launches.front().global.front().fail(
-        fmt::format("nothing is launched for {}", describe(values_of(space_->axes(), config))));
+        fmt::format("nothing is launched for {}, so there is nothing to time",
+                    describe(values_of(space_->axes(), config))));
   }
   for (const Space& check : checks_) {
     const std::optional<Config> same = same_config(*space_, config, check);

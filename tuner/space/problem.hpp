@@ -63,6 +63,16 @@ struct BufferSpec {
   std::optional<Expression> absolute_tolerance;
   std::optional<Expression> relative_tolerance;
   std::optional<Expression> scaled_tolerance;
+  /// Where it is false the buffer has no elements, and nothing else of it is evaluated.
+  Expression when{Value(true)};
+  /// Where it is true the buffer has a last dimension of real and imaginary parts.
+  Expression complex{Value(false)};
+  /// What `run` gives an input for which it has no file.
+  std::optional<DataSpec> default_data;
+  /// The output that says how much of this one's first dimension is used; -1 if all is.
+  int counter = -1;
+  /// Whether the user's extra leading dimensions fold into the first. Else one is of channels.
+  bool folds = false;
 };
 
 /// A scalar, or a vector with one value for each lane or one for all.

@@ -15,8 +15,8 @@ class BufferReader {
       : scope_(scope), files_(files), problem_(problem) {}
 
   [[nodiscard]] BufferSpec buffer(const JsonNode& node) const {
-    node.allow_only(
-        {"role", "type", "shape", "data", "expected", "tolerance", "image", "normalised"});
+    node.allow_only({"role", "type", "shape", "when", "complex", "data", "default",
+                     "extra_dimensions", "expected", "used", "tolerance", "image", "normalised"});
     BufferSpec buffer{.name = node.key(),
                       .role = static_cast<BufferRole>(
                           word_index(node.at("role"), {"input", "output", "scratch", "inout"}))};
@@ -28,6 +28,7 @@ class BufferReader {
       }
       buffer.data = data(*initial, buffer);
     }
+    read_run_keys(node, buffer);
     if (const JsonNode* expected = node.find("expected")) {
       if (!has_output_role(buffer.role)) expected->fail("only an output has expected contents");
       expected->allow_only({"constant", "expression", "file", "raw"});
@@ -52,7 +53,7 @@ class BufferReader {
               .where = given.where()};
     }
     if (kind == "constant" || kind == "expression") {
-      // One more dimension, for the lanes of a vector or the channels of an image.
+      // One more dimension, for a vector's lanes, an image's channels or a complex number's parts.
       return {DataKind::formula,
               {scope_.element_formula(given, buffer.shape.size() + 1)},
               scope_.names().size()};
@@ -95,6 +96,10 @@ class BufferReader {
   void read_layout(const JsonNode& node, BufferSpec& buffer) const {
     const auto parameters = buffer.role == BufferRole::scratch ? ProblemScope::Parameters::allowed
                                                                : kSameForEveryConfig;
+    if (const JsonNode* when = node.find("when"))
+      buffer.when = scope_.expression(*when, parameters);
+    const JsonNode* complex = node.find("complex");
+    if (complex != nullptr) buffer.complex = scope_.expression(*complex, parameters);
     const DataFile* model = model_file(node);
     buffer.type = model != nullptr && node.find("type") == nullptr
                       ? Expression(Value(name_of(model->type)), node.where())
@@ -105,13 +110,26 @@ class BufferReader {
         parse_vector_type(node.find("type") != nullptr ? node.at("type").as_string() : "");
     const bool has_lanes =
         (type && type->lanes > 1) || (image != nullptr && image->as_string() != "r");
-    if (model == nullptr || node.find("shape") != nullptr ||
+    if (model == nullptr || node.find("shape") != nullptr || complex != nullptr ||
         (has_lanes && model->shape.size() < 2)) {
       buffer.shape = scope_.expressions(node.at("shape"), parameters);
       return;
     }
     for (std::size_t i = 0; i + (has_lanes ? 1 : 0) < model->shape.size(); ++i) {
       buffer.shape.emplace_back(Value(static_cast<std::int64_t>(model->shape[i])), node.where());
+    }
+  }
+
+  void read_run_keys(const JsonNode& node, BufferSpec& buffer) const {
+    if (const JsonNode* fallback = node.find("default")) {
+      if (!has_input_role(buffer.role)) fallback->fail("only an input has a default");
+      fallback->allow_only({"constant", "expression"});
+      buffer.default_data = data(*fallback, buffer);
+    }
+    if (const JsonNode* extra = node.find("extra_dimensions")) {
+      if (!has_input_role(buffer.role)) extra->fail("only an input is given extra dimensions");
+      buffer.folds = word_index(*extra, {"channels", "fold"}) == 1;
+      if (buffer.folds && buffer.shape.empty()) extra->fail("there is no dimension to fold into");
     }
   }
 
@@ -143,6 +161,21 @@ class BufferReader {
   const ProblemFiles& files_;
   Problem& problem_;
 };
+
+void read_counter(const JsonNode& node, std::size_t place, std::vector<BufferSpec>& buffers) {
+  BufferSpec& buffer = buffers[place];
+  if (!has_output_role(buffer.role)) node.fail("only an output can be partly used");
+  if (buffer.shape.empty()) node.fail("there is no dimension to count along");
+  std::vector<std::string> others;
+  for (std::size_t i = 0; i < buffers.size(); ++i) {
+    if (i == place || !has_output_role(buffers[i].role)) continue;
+    others.push_back(buffers[i].name);
+    if (buffers[i].name == node.as_string()) buffer.counter = static_cast<int>(i);
+  }
+  if (buffer.counter >= 0) return;
+  node.fail(fmt::format("there is no other output \"{}\"{}", node.as_string(),
+                        others.empty() ? "" : suggest(node.as_string(), others)));
+}
 
 ExactCheck read_exact_check(const JsonNode& node, const ProblemScope& scope,
                             const Problem& problem) {
@@ -188,6 +221,11 @@ void read_buffers(const JsonNode& root, const ProblemScope& scope, const Problem
   const BufferReader reader(scope, files, problem);
   const JsonNode& buffers = root.at("buffers");
   for (const JsonNode& node : buffers.members()) problem.buffers.push_back(reader.buffer(node));
+  for (std::size_t i = 0; i < problem.buffers.size(); ++i) {
+    if (const JsonNode* used = buffers.members()[i].find("used")) {
+      read_counter(*used, i, problem.buffers);
+    }
+  }
   if (std::ranges::none_of(problem.buffers, has_output_role, &BufferSpec::role)) {
     buffers.fail("no buffer is an output, so nothing could be checked");
   }

@@ -14,6 +14,8 @@ namespace cltune {
 namespace {
 
 constexpr std::size_t kDeepestInclude = 64;
+/// The made-up folder of the embedded headers, which is searched last.
+constexpr std::string_view kEmbeddedFolder = "<embedded>/";
 
 /// What follows `#word` on the line, if it is that directive.
 std::optional<std::string_view> directive_argument(std::string_view line, std::string_view word) {
@@ -61,8 +63,8 @@ std::string line_mark(std::size_t line, const std::filesystem::path& file) {
 
 class Flattener {
  public:
-  Flattener(const FileReader& read, const std::vector<std::filesystem::path>& folders)
-      : read_(read), folders_(folders) {}
+  Flattener(const FileReader& reader, const std::vector<std::filesystem::path>& folders)
+      : read_(reader), folders_(folders) {}
 
   std::string flatten(const std::filesystem::path& path, const std::string& text) {
     if (open_files_.size() == kDeepestInclude) {
@@ -117,13 +119,19 @@ class Flattener {
     std::vector<std::filesystem::path> places = folders_;
     places.insert(include.is_quoted ? places.begin() : places.end(),
                   open_files_.back().parent_path());
+    if (include.name.starts_with("cltune/")) places.emplace_back(kEmbeddedFolder);
     for (const std::filesystem::path& folder : places) {
       const std::filesystem::path path = (folder / include.name).lexically_normal();
       if (std::ranges::find(open_files_, path) != open_files_.end()) return {};
-      if (const auto text = read_(path)) return flatten(path, *text);
+      if (const auto text = read(path)) return flatten(path, *text);
     }
     // The include may be in a branch that is switched off, so the compiler decides.
     return line + '\n';
+  }
+
+  [[nodiscard]] std::optional<std::string> read(const std::filesystem::path& path) const {
+    if (!path.native().starts_with(kEmbeddedFolder)) return read_(path);
+    return read_embedded_source("kernels/" + path.native().substr(kEmbeddedFolder.size()));
   }
 
   const FileReader& read_;

@@ -18,7 +18,8 @@ using FileReader = std::function<std::optional<std::string>(const std::filesyste
 
 /// The file with its includes, from beside it or from the folders, pasted in, because some drivers'
 /// caches miss a changed include. `#line` marks keep compilers' messages at the user's lines, and
-/// hold no folder, so that moving the files changes nothing. Throws InputError.
+/// hold no folder, so that moving the files changes nothing. A "cltune/..." header that is in none
+/// of those places is the embedded one. Throws InputError.
 [[nodiscard]] std::string flatten_source(const std::filesystem::path& path, const FileReader& read,
                                          const std::vector<std::filesystem::path>& folders = {});
 

@@ -29,7 +29,10 @@ NamedValues Target::facts() const {
           {"device.vector_width", vector_width},
           {"device.max_work_group", max_work_group},
           {"device.local_bytes", local_bytes},
-          {"device.constant_bytes", constant_bytes}};
+          {"device.constant_bytes", constant_bytes},
+          // OpenCL does not promise it, so this holds only where the schedulers are known.
+          {"device.forward_progress", type == "cpu" || runtime == "nvidia"},
+          {"device.architecture", architecture}};
 }
 
 }  // namespace cltune

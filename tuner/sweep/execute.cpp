@@ -16,7 +16,8 @@ Array input_contents(const BufferPlan& buffer, std::size_t place, std::size_t ra
   if (rank >= inputs.size()) return initial_data(buffer, place);
   const InputData& data = inputs[rank];
   const bool is_split = rank == 0 && channels > 1;
-  return fit_to_buffer(is_split ? channel_of(data.array, channel) : data.array, data.label, buffer);
+  return fit_to_buffer(is_split ? channel_of(data.array, channel) : data.array, data.label, buffer,
+                       true);
 }
 
 }  // namespace

@@ -65,6 +65,13 @@ class Fixture {
   [[nodiscard]] std::optional<std::string> find_fault_in(std::size_t index);
   [[nodiscard]] std::optional<std::string> find_inaccuracy(std::size_t index);
   [[nodiscard]] std::size_t count_unwritten(std::size_t index);
+  /// Whether an input holds NaN or an infinity.
+  [[nodiscard]] bool has_special_inputs();
+  /// What the counter should hold; what it does hold, where nothing says.
+  [[nodiscard]] double right_count(std::size_t counter);
+  /// The buffer's plan, cut to the part that means something.
+  [[nodiscard]] BufferPlan used_part(std::size_t index);
+  [[nodiscard]] std::optional<std::string> find_wrong_count(const BufferPlan& plan);
   [[nodiscard]] std::optional<std::string> find_unwritten(std::size_t index);
   [[nodiscard]] std::string describe(std::size_t index, const Mismatch& mismatch);
   [[nodiscard]] Array read_elements(const DeviceBuffer& buffer, ElementType type, std::size_t first,
