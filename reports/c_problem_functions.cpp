@@ -14,8 +14,11 @@ void CProblem::add_space() {
     const char* maker = value.kind() == Value::Kind::string    ? "c_string"
                         : value.kind() == Value::Kind::boolean ? "boolean"
                                                                : "integer";
-    facts += fmt::format("  s->slots[IMPL_DEVICE_{0}] = impl_{1}(device->{0});\n",
-                         name.substr(name.find('.') + 1), maker);
+    const std::string fact = name.substr(name.find('.') + 1);
+    // It follows from the other facts, also in a tuned_device that the caller has filled in.
+    const std::string source =
+        fact == "forward_progress" ? "impl_has_forward_progress(device)" : "device->" + fact;
+    facts += fmt::format("  s->slots[IMPL_DEVICE_{}] = impl_{}({});\n", fact, maker, source);
   }
   text_->add(fmt::format(
       "static inline void impl_bind_device(impl_scope* s, const tuned_device* device) {{\n{}}}",
@@ -134,9 +137,17 @@ void CProblem::add_planners() {
   std::string body;
   for (std::size_t i = 0; i < buffer_members_.size(); ++i) {
     const BufferSpec& buffer = problem_->buffers[i];
+    const std::string when = expressions_.condition(buffer.when);
+    const std::string complex = expressions_.condition(buffer.complex);
     const std::string type = expressions_.value(buffer.type);
-    body += fmt::format("  impl_lay_out(s, &plan->buffers.{}, {}, {}, {});\n", buffer_members_[i],
-                        buffer.image.channels, type, expressions_.list(buffer.shape));
+    const std::string call =
+        fmt::format("impl_lay_out(s, &plan->buffers.{}, {}, {}, {}, {});", buffer_members_[i],
+                    buffer.image.channels, complex, type, expressions_.list(buffer.shape));
+    body += when == "1" ? fmt::format("  {}\n", call)
+                        : fmt::format(
+                              "  if ({}) {{\n    {}\n  }} else {{\n"
+                              "    impl_leave_out(&plan->buffers.{});\n  }}\n",
+                              when, call, buffer_members_[i]);
   }
   text_->add(fmt::format(
       "static inline void impl_plan_buffers(impl_scope* s, tuned_plan* plan) {{\n{}}}", body));

@@ -138,8 +138,11 @@ void CProblem::add_structs() {
                               "Input and output."};
   std::string buffers;
   for (std::size_t i = 0; i < buffer_members_.size(); ++i) {
-    buffers += fmt::format("  cl_mem {};  // {}\n", buffer_members_[i],
-                           kRoles.at(static_cast<std::size_t>(problem_->buffers[i].role)));
+    const BufferSpec& buffer = problem_->buffers[i];
+    const bool is_optional = buffer.role != BufferRole::scratch && buffer.when.text() != "true";
+    buffers += fmt::format("  cl_mem {};  // {}{}\n", buffer_members_[i],
+                           kRoles.at(static_cast<std::size_t>(buffer.role)),
+                           is_optional ? " May be null in a case that gives it 0 bytes." : "");
   }
   text_->add(c_struct("The buffers and images.", "buffers", buffers));
 }

@@ -2,6 +2,10 @@ static inline impl_value impl_c_string(const char* text) {
   return impl_string(text, strlen(text));
 }
 
+static inline int impl_has_forward_progress(const tuned_device* device) {
+  return strcmp(device->type, "cpu") == 0 || strcmp(device->runtime, "nvidia") == 0;
+}
+
 // Cuts what does not fit.
 static inline void impl_copy_text(char* to, size_t room, impl_value text) {
   size_t i = 0;

@@ -126,11 +126,19 @@ static inline cl_int impl_set_arguments(tuned_kernel* kernel, const tuned_launch
   return impl_report(kernel, status, "the kernel refuses an argument");
 }
 
-// Each launch waits for the one before, so that an out-of-order queue serves too.
+static inline int impl_is_in_order(cl_command_queue queue) {
+  cl_command_queue_properties properties = CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+  clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL);
+  return !(properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+}
+
+// On an out-of-order queue each launch waits for the one before. Any other needs no events
+// between them, which cost time on NVIDIA's GPUs.
 static inline cl_int impl_enqueue_launches(tuned_kernel* kernel, cl_command_queue queue,
                                            const tuned_plan* plan, const cl_mem* memory,
                                            cl_uint wait_count, const cl_event* wait_list,
                                            cl_event* event) {
+  const int is_chained = plan->launch_count > 1 && !impl_is_in_order(queue);
   cl_event previous = NULL;
   cl_int status = CL_SUCCESS;
   if (plan->launch_count == 0) {
@@ -139,13 +147,15 @@ static inline cl_int impl_enqueue_launches(tuned_kernel* kernel, cl_command_queu
   }
   for (size_t i = 0; i < plan->launch_count && status == CL_SUCCESS; ++i) {
     const tuned_launch* launch = &plan->launches[i];
+    const cl_uint waits = i == 0 ? wait_count : is_chained ? 1 : 0;
+    const cl_event* awaited = i == 0 ? wait_list : is_chained ? &previous : NULL;
     cl_event next = NULL;
+    cl_event* done = i + 1 == plan->launch_count ? event : is_chained ? &next : NULL;
     status = impl_set_arguments(kernel, launch, memory);
     if (status == CL_SUCCESS) {
       status = clEnqueueNDRangeKernel(
           queue, kernel->own_kernels[launch->own_kernel], launch->dimensions, NULL, launch->global,
-          launch->local[0] ? launch->local : NULL, previous ? 1 : wait_count,
-          previous ? &previous : wait_list, i + 1 < plan->launch_count ? &next : event);
+          launch->local[0] ? launch->local : NULL, waits, awaited, done);
       impl_report(kernel, status, "the queue refuses a launch");
     }
     if (previous) clReleaseEvent(previous);

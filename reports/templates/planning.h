@@ -5,8 +5,14 @@ static inline size_t impl_size(impl_scope* s, impl_value value, int64_t least) {
   return 1;
 }
 
+// For a buffer that the case does without.
+static inline void impl_leave_out(tuned_layout* layout) {
+  layout->type = "fp32";
+  layout->rank = 1;
+}
+
 static inline void impl_lay_out(impl_scope* s, tuned_layout* layout, size_t channels,
-                                impl_value type, impl_value shape) {
+                                int is_complex, impl_value type, impl_value shape) {
   size_t lanes;
   const impl_element* element = impl_element_of(s, type, &lanes);
   double count = 1;
@@ -14,7 +20,10 @@ static inline void impl_lay_out(impl_scope* s, tuned_layout* layout, size_t chan
   for (int64_t i = 0; i < shape.integer && layout->rank + 1 < IMPL_MOST_RANK; ++i) {
     layout->shape[layout->rank++] = impl_size(s, shape.items[i], channels > 0);
   }
-  lanes = channels > 0 ? channels : lanes == 3 ? 4 : lanes;
+  if (is_complex && (lanes > 1 || channels > 0)) {
+    impl_fail(s, "neither a vector nor an image can be complex");
+  }
+  lanes = is_complex ? 2 : channels > 0 ? channels : lanes == 3 ? 4 : lanes;
   if (lanes > 1) layout->shape[layout->rank++] = lanes;
   for (size_t i = 0; i < layout->rank; ++i) count *= (double)layout->shape[i];
   if (count < 2147483648.0 && count * (double)element->bytes <= (double)SIZE_MAX) {

@@ -16,7 +16,7 @@ TEST_CASE("NPY keeps every type, shape and bit") {
   check_property(100, [] {
     const auto type = static_cast<ElementType>(*rc::gen::resize(100, rc::gen::inRange(0, 11)));
     const auto shape = *rc::gen::container<Shape>(*rc::gen::element<std::size_t>(0, 1, 2, 3, 4),
-                                                  rc::gen::inRange<std::size_t>(1, 5));
+                                                  rc::gen::inRange<std::size_t>(0, 5));
     Array array = Array::zeros(type, shape);
     for (std::byte& byte : array.bytes) byte = std::byte{*rc::gen::arbitrary<unsigned char>()};
     const std::string bytes = encoded(".npy", {array});
@@ -41,11 +41,11 @@ TEST_CASE("NPY files that hold no plain array are refused") {
   const auto refusal = [](const std::string& header) {
     return error_of([&] { decoded(npy_file(header, "12345678")); });
   };
-  check_contains(refusal(npy_header("'<c8'", "(1,)")), "\"<c8\"");
+  check_contains(refusal(npy_header("'<U2'", "(1,)")), "\"<U2\"");
   check_contains(refusal(npy_header("[('a', '<f8')]", "(1,)")), "records");
   check_contains(refusal(npy_header("'<f8'", "(4294967296, 4294967296)")), "damaged");
   check_contains(refusal(npy_header("'<f8'", "(-1,)")), "\"shape\"");
-  check_contains(refusal(npy_header("'<f8'", "(0, 3)")), "empty");
+  check_contains(refusal(npy_header("'<f8'", "(0, 3)")), "followed by 8 bytes");
   check_contains(refusal(npy_header("'<f4'", "(1,)")), "followed by 4 bytes");
   check_contains(refusal("{}"), "\"descr\"");
 }

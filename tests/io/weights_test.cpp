@@ -10,6 +10,10 @@
 namespace cltune::testing {
 namespace {
 
+Array weights_in(const std::string& file_or_name) {
+  return read_weights(file_or_name).array;
+}
+
 std::string weights_refusal(const std::string& bytes) {
   return error_of([&] { (void)read_weights(saved(bytes)); });
 }
@@ -17,15 +21,15 @@ std::string weights_refusal(const std::string& bytes) {
 }  // namespace
 
 TEST_CASE("named filters have the usual weights") {
-  CHECK(values_of(read_weights("gaussian3x1")) == Values{0.25, 0.5, 0.25});
-  CHECK(read_weights("gaussian9").get(40) == 60.0 * 60 / 65536);
-  CHECK(read_weights("gaussian11x1").get(5) == doctest::Approx(0.200565414));
-  CHECK(read_weights("gaussian4x1").get(1) == doctest::Approx(0.388349946));
-  CHECK(read_weights("BOX3x7").shape == Shape{7, 3});
-  CHECK(values_of(read_weights("identity2")) == Values{0, 0, 0, 1});
-  CHECK(values_of(read_weights("sobel-x")) == Values{-1, 0, 1, -2, 0, 2, -1, 0, 1});
+  CHECK(values_of(weights_in("gaussian3x1")) == Values{0.25, 0.5, 0.25});
+  CHECK(weights_in("gaussian9").get(40) == 60.0 * 60 / 65536);
+  CHECK(weights_in("gaussian11x1").get(5) == doctest::Approx(0.200565414));
+  CHECK(weights_in("gaussian4x1").get(1) == doctest::Approx(0.388349946));
+  CHECK(weights_in("BOX3x7").shape == Shape{7, 3});
+  CHECK(values_of(weights_in("identity2")) == Values{0, 0, 0, 1});
+  CHECK(values_of(weights_in("sobel-x")) == Values{-1, 0, 1, -2, 0, 2, -1, 0, 1});
   for (int side = 1; side <= 31; ++side) {
-    const Values values = values_of(read_weights(fmt::format("gaussian{}", side)));
+    const Values values = values_of(weights_in(fmt::format("gaussian{}", side)));
     CHECK(std::accumulate(values.begin(), values.end(), 0.0) == doctest::Approx(1));
   }
 }
@@ -39,12 +43,11 @@ TEST_CASE("only whole names of a sensible size are filters") {
   check_contains(error_of([] { (void)read_weights("box3.txt"); }), "No such file");
 }
 
-TEST_CASE("NPY weights become a finite fp64 matrix") {
-  const Array row = array_of({3}, {1, 2, 3}).converted_to(ElementType::i16);
-  const Array weights = read_weights(saved(encoded(".npy", {row})));
-  CHECK(weights.shape == Shape{1, 3});
-  CHECK(weights.type == ElementType::fp64);
-  check_contains(weights_refusal(encoded(".npy", {array_of({1, 1, 1}, {1})})), "not 3");
+TEST_CASE("NPY weights keep their type and shape, and must be finite") {
+  const Array cube = array_of({3, 1, 1}, {1, 2, 3}).converted_to(ElementType::i16);
+  const Array weights = weights_in(saved(encoded(".npy", {cube})));
+  CHECK(weights.shape == cube.shape);
+  CHECK(weights.type == ElementType::i16);
   check_contains(weights_refusal(encoded(".npy", {array_of({2}, {1, std::nan("")})})), "column 2");
 }
 
@@ -72,7 +75,7 @@ TEST_CASE("one matrix, as people and programs save it") {
        }) {
     CAPTURE(text);
     Array weights;
-    CHECK(error_of([&] { weights = read_weights(saved(text)); }) == "");
+    CHECK(error_of([&] { weights = weights_in(saved(text)); }) == "");
     CHECK(weights.shape == Shape{2, 3});
     CHECK(values_of(weights) == Values{1, -2, 0.5, 4, 5, 6});
   }
@@ -88,7 +91,7 @@ TEST_CASE("printed matrices read back exactly") {
     for (std::size_t i = 0; i < values.size(); ++i) {
       text += fmt::format("{:.17e}{}", values[i], (i + 1) % shape[1] == 0 ? "\n" : separator);
     }
-    const Array weights = read_weights(saved(text));
+    const Array weights = weights_in(saved(text));
     RC_ASSERT(weights.shape == shape);
     RC_ASSERT(values_of(weights) == values);
   });
@@ -117,8 +120,8 @@ TEST_CASE("commas that could be read two ways are refused") {
   for (const char* text : {"0,25\n0,5\n0,25", "1,000,2", "1,250\t2", "1.250;0,5", "\"1,250\",2"}) {
     check_contains(weights_refusal(text), "is ambiguous");
   }
-  CHECK(values_of(read_weights(saved("1,2\n3,4"))) == Values{1, 2, 3, 4});
-  CHECK(values_of(read_weights(saved("1,250;2"))) == Values{1.25, 2});
+  CHECK(values_of(weights_in(saved("1,2\n3,4"))) == Values{1, 2, 3, 4});
+  CHECK(values_of(weights_in(saved("1,250;2"))) == Values{1.25, 2});
 }
 
 }  // namespace cltune::testing

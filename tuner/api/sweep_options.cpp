@@ -87,6 +87,7 @@ SweepOptions& SweepOptions::max_error(double limit) {
 SweepOptions& SweepOptions::input_bytes(const std::string& buffer, const std::string& type,
                                         std::span<const std::byte> bytes,
                                         const std::vector<std::size_t>& shape) {
+  if (buffer.empty()) throw InputError("an input needs its buffer's name");
   const auto data = std::make_shared<const InputData>(
       InputData{fmt::format("the array for \"{}\"", buffer), array_of(buffer, type, bytes, shape)});
   auto& inputs = detail::Access::edit(*this).inputs;
@@ -126,7 +127,7 @@ detail::PreparedSweep detail::prepare_sweep(const Problem& problem, const SweepO
   NamedInputs inputs;
   inputs.reserve(given.inputs.size());
   for (const auto& [name, data] : given.inputs) inputs.emplace_back(name, *data);
-  prepared.notes = supply_inputs(prepared.problem, std::move(inputs), filled.settings);
+  prepared.notes = supply_inputs(prepared.problem, inputs, filled.settings);
   std::ranges::copy(prepared.problem.notes, std::back_inserter(prepared.notes));
   check_options(prepared.problem, filled);
   return prepared;

@@ -1,10 +1,12 @@
 #include "tuner/cli/data_flags.hpp"
 
+#include <charconv>
 #include <cmath>
+#include <cstring>
 #include <utility>
 
 #include "tuner/api/state.hpp"
-#include "tuner/io/array_file.hpp"
+#include "tuner/io/channels.hpp"
 #include "tuner/io/weights.hpp"
 #include "tuner/support/error.hpp"
 #include "tuner/support/text.hpp"
@@ -12,20 +14,84 @@
 namespace cltune::cli {
 namespace {
 
-std::string input_name(const v1::Problem& problem, std::size_t place, const std::string& file) {
-  const std::vector<std::string> buffers = problem.inputs();
-  if (place >= buffers.size()) {
-    throw InputError("{} takes {}, which leaves none for {}", problem.name(),
-                     count_of(buffers.size(), "input"), file);
+std::string second_input_name(const Problem& problem, const std::string& file) {
+  const std::vector<const BufferSpec*> buffers = inputs_of(problem);
+  if (buffers.size() > 1) return buffers[1]->name;
+  throw InputError("{} takes {}, which leaves none for {}", problem.name,
+                   count_of(buffers.size(), "input"), file);
+}
+
+template <typename Number>
+std::optional<Array> numbers_as(ElementType type, const std::vector<std::string>& pieces) {
+  Array array = Array::zeros(type, {pieces.size()});
+  for (std::size_t i = 0; i < pieces.size(); ++i) {
+    Number number{};
+    const char* end = pieces[i].data() + pieces[i].size();
+    const auto parsed = std::from_chars(pieces[i].data(), end, number);
+    if (parsed.ec != std::errc() || parsed.ptr != end) return std::nullopt;
+    std::memcpy(&array.bytes[i * sizeof number], &number, sizeof number);
   }
-  return buffers[place];
+  return array;
+}
+
+/// "1,2.5" as an array, of integers if it can be, since a double would round long ones.
+std::optional<Array> literal_numbers(const std::string& text) {
+  const std::vector<std::string> pieces = split(text, ',');
+  if (auto integers = numbers_as<std::int64_t>(ElementType::i64, pieces)) return integers;
+  if (auto integers = numbers_as<std::uint64_t>(ElementType::u64, pieces)) return integers;
+  return numbers_as<double>(ElementType::fp64, pieces);
+}
+
+bool is_existing_path(const std::string& text) {
+  std::error_code ignored;
+  return std::filesystem::exists(text, ignored);
 }
 
 }  // namespace
 
+GivenData read_given_data(const Problem& problem, const std::vector<std::string>& inputs,
+                          const std::string& weights) {
+  GivenData given;
+  for (const std::string& text : inputs) {
+    const std::size_t equals = is_existing_path(text) ? std::string::npos : text.find('=');
+    const bool is_named = equals != std::string::npos;
+    given.inputs.emplace_back(is_named ? text.substr(0, equals) : "",
+                              InputData{is_named ? text.substr(equals + 1) : text});
+  }
+  const std::vector<const BufferSpec*> buffers = inputs_of(problem);
+  const auto named = [&](const std::string& name) {
+    return std::ranges::find(given.inputs, name, &NamedInputs::value_type::first);
+  };
+  auto first = named(buffers.empty() ? "" : buffers.front()->name);
+  if (first == given.inputs.end()) first = named("");
+  for (auto input = given.inputs.begin(); input != given.inputs.end(); ++input) {
+    InputData& data = input->second;
+    if (auto numbers = is_existing_path(data.label) ? std::nullopt : literal_numbers(data.label)) {
+      data.array = std::move(*numbers);
+      data.is_typed = false;
+      continue;
+    }
+    ArrayFile file = read_array_file(data.label);
+    data.is_complex = file.is_complex;
+    data.is_image = file.is_image;
+    // A kernel that takes whole pixels sees their opacity too.
+    file.has_alpha =
+        file.has_alpha && input == first && !buffers.empty() && !has_lanes(*buffers[0]);
+    data.array = file.has_alpha ? colours_of(file) : std::exchange(file.array, {});
+    if (input == first) given.first_file = std::move(file);
+  }
+  if (weights.empty()) return given;
+  const std::string name = second_input_name(problem, weights);
+  Weights read = read_weights(weights);
+  given.inputs.emplace_back(
+      name, InputData{weights, std::move(read.array), read.is_complex, read.is_npy});
+  return given;
+}
+
 void DataFlags::add_to(CLI::App& parser) {
   parser
-      .add_option("--input", inputs, "Your own data for the next input, or NAME=FILE; repeatable")
+      .add_option("--input", inputs,
+                  "Your own data for the next input, NAME=FILE or NAME=1,2.5; repeatable")
       ->type_name("FILE")
       ->allow_extra_args(false);
   parser.add_option("--weights", weights, "Your own data for the second input, or a filter's name")
@@ -45,22 +111,10 @@ void DataFlags::supply(const v1::Problem& problem, v1::SweepOptions& options) co
     }
     options.max_error(*limit);
   }
-  NamedInputs given;
-  std::size_t unnamed = 0;
-  for (const std::string& text : inputs) {
-    const std::size_t equals = text.find('=');
-    std::error_code ignored;
-    const bool is_named = equals != std::string::npos && !std::filesystem::exists(text, ignored);
-    const std::string file = is_named ? text.substr(equals + 1) : text;
-    given.emplace_back(is_named ? text.substr(0, equals) : input_name(problem, unnamed++, file),
-                       InputData{file, read_array_file(file).array});
-  }
-  if (!weights.empty()) {
-    given.emplace_back(input_name(problem, 1, weights), InputData{weights, read_weights(weights)});
-  }
+  GivenData given = read_given_data(v1::detail::Access::state(problem)->problem, inputs, weights);
   // Not through SweepOptions::input, so that messages name the files.
   auto& supplied = v1::detail::Access::edit(options).inputs;
-  for (auto& [name, data] : given)
+  for (auto& [name, data] : given.inputs)
     supplied.emplace_back(name, std::make_shared<const InputData>(std::move(data)));
 }
 

@@ -3,8 +3,21 @@
 #include <cltune/v1.hpp>
 
 #include "tuner/cli/flags.hpp"
+#include "tuner/io/array_file.hpp"
+#include "tuner/sweep/input_data.hpp"
 
 namespace cltune::cli {
+
+struct GivenData {
+  NamedInputs inputs;
+  /// What outputs take from the first input's file: its kind, and its array if that has opacity.
+  ArrayFile first_file;
+};
+
+/// Reads what --input and --weights name. Throws InputError.
+[[nodiscard]] GivenData read_given_data(const Problem& problem,
+                                        const std::vector<std::string>& inputs,
+                                        const std::string& weights);
 
 /// The flags with which a sweep takes the user's data, and a limit on the error in them.
 struct DataFlags {

@@ -31,7 +31,7 @@ Json problem_json(const Problem& problem) {
 }
 
 void print_problem(const Problem& problem) {
-  fmt::print("{}: {}\n\n", problem.name, problem.description);
+  fmt::print("{}: {}\n\n", printable(problem.name), printable(problem.description));
   Table fields({"case", "takes", "default"});
   for (const CaseField& field : problem.case_fields) {
     fields.add_row({field.name, field.describe_allowed(), join(value_texts(field.defaults))});
@@ -46,9 +46,9 @@ void print_problem(const Problem& problem) {
   parameters.print("  ");
 }
 
-ExitCode run_list(bool as_json) {
+ExitCode run_list(const std::string& only, bool as_json) {
   Json list = Json::array();
-  for (const std::string& name : builtin_problem_names()) {
+  for (const std::string& name : only.empty() ? builtin_problem_names() : std::vector{only}) {
     const Problem problem = load_problem(name);
     if (!as_json && !list.empty()) fmt::print("\n");
     if (!as_json) print_problem(problem);
@@ -62,9 +62,11 @@ ExitCode run_list(bool as_json) {
 
 Command add_list_command(CLI::App& app) {
   const auto as_json = std::make_shared<bool>(false);
+  const auto only = std::make_shared<std::string>();
   CLI::App* parser = app.add_subcommand("list", "List the built-in problems");
+  parser->add_option("problem", *only, "Only this one: a built-in name or a problem file");
   parser->add_flag("--json", *as_json, "Print one JSON document");
-  return {parser, [as_json] { return run_list(*as_json); }};
+  return {parser, [only, as_json] { return run_list(*only, *as_json); }};
 }
 
 }  // namespace cltune::cli

@@ -2,6 +2,7 @@
 #include "tuner/cli/console.hpp"
 #include "tuner/cli/data_flags.hpp"
 #include "tuner/cli/result_output.hpp"
+#include "tuner/cli/run_outputs.hpp"
 #include "tuner/io/channels.hpp"
 #include "tuner/io/weights.hpp"
 #include "tuner/space/catalogue.hpp"
@@ -19,29 +20,8 @@ struct RunFlags {
   std::string problem;
   std::vector<std::string> inputs;
   std::string weights;
-  std::string output;
+  std::vector<std::string> outputs;
 };
-
-/// A kernel that takes whole pixels sees their opacity too.
-bool takes_alpha(const Problem& problem) {
-  const std::vector<const BufferSpec*> inputs = inputs_of(problem);
-  return !inputs.empty() && has_lanes(*inputs.front());
-}
-
-std::vector<InputData> read_inputs(const Problem& problem, const ArrayFile& file, RunFlags& flags) {
-  if (flags.weights.empty()) flags.weights = take_filter_name(flags.common);
-  std::vector<InputData> inputs{
-      {flags.inputs.front(), takes_alpha(problem) ? file.array : colours_of(file)}};
-  if (!flags.weights.empty()) inputs.push_back({flags.weights, read_weights(flags.weights)});
-  for (std::size_t i = 1; i < flags.inputs.size(); ++i) {
-    inputs.push_back({flags.inputs[i], read_array_file(flags.inputs[i]).array});
-  }
-  if (inputs.size() == 1 && inputs_needed(problem) == 2) {
-    throw InputError("{} needs --weights: an NPY file, a text file, or a name such as {}",
-                     problem.name, join(filter_name_examples()));
-  }
-  return inputs;
-}
 
 void print_choice(const RunFlags& flags, const Application& application) {
   for (const std::string& note : application.notes) print_note(note);
@@ -70,22 +50,34 @@ void print_choice(const RunFlags& flags, const Application& application) {
 ExitCode run_on_data(RunFlags& flags) {
   const Problem problem = load_problem(flags.problem);
   if (!problem.obstacle.empty()) throw InputError(problem.obstacle);
-  check_output_path(flags.output);
-  const ArrayFile file = read_array_file(flags.inputs.front());
-  const std::vector<InputData> inputs = read_inputs(problem, file, flags);
+  std::vector<OutputFile> files = output_files(problem, flags.outputs);
+  if (flags.weights.empty()) flags.weights = take_filter_name(flags.common);
+  const GivenData given = read_given_data(problem, flags.inputs, flags.weights);
   const Store store(flags.common.database_path(), Store::Access::read);
   Application application =
       choose_application(problem, select_devices(find_devices(), flags.common.device_words()),
-                         inputs, flags.common.settings(), store);
+                         given.inputs, flags.common.settings(), store);
+  const Target& target = application.device.target;
+  const std::vector<std::string> unwritten =
+      name_outputs(Space(problem, application.the_case, target), files);
   load_only_driver(application.device.library);
-  Executed executed = apply(problem, application, inputs);
-  ArrayFile kind = file;
-  kind.has_alpha = file.has_alpha && !takes_alpha(problem);
-  write_array_file(flags.output, with_colours(kind, std::move(executed.output)));
+  Executed executed = apply(problem, application, given.inputs);
+  Json outputs = Json::object();
+  std::vector<std::string> paths;
+  paths.reserve(files.size());
+  for (const auto& [buffer, path] : files) {
+    OutputData& output = executed.outputs.at(buffer);
+    write_array_file(path, output.is_complex
+                               ? ArrayFile{.array = std::move(output.array), .is_complex = true}
+                               : with_colours(given.first_file, std::move(output.array)));
+    outputs[buffer] = path;
+    paths.push_back(path);
+  }
 
+  for (const std::string& note : executed.notes) print_note(note);
+  for (const std::string& note : unwritten) print_note(note);
   print_choice(flags, application);
   if (problem.verification() == Verification::none) print_unverified(problem.name);
-  const Target& target = application.device.target;
   if (flags.common.json) {
     print_json({{"problem", problem.name},
                 {"device", target.name},
@@ -95,10 +87,11 @@ ExitCode run_on_data(RunFlags& flags) {
                 {"tuned", application.tuned_for.has_value()},
                 {"shipped", application.shipped_for.has_value()},
                 {"time_ms", target.emulated ? Json() : Json(executed.kernel_ms)},
-                {"output", flags.output}});
+                {"output", paths.front()},
+                {"outputs", outputs}});
   } else {
     fmt::print("{}\n", printable(fmt::format(
-                           "wrote {}: {} {}, {} config, {} on {}", flags.output, problem.name,
+                           "wrote {}: {} {}, {} config, {} on {}", join(paths), problem.name,
                            describe_values(application.the_case),
                            application.tuned_for       ? "tuned"
                            : application.shipped_for   ? "shipped"
@@ -118,12 +111,16 @@ Command add_run_command(CLI::App& app) {
   parser->add_option("problem", flags->problem, "A built-in name or a problem file")->required();
   parser
       ->add_option("--input", flags->inputs,
-                   "A PNG, JPEG, PGM, PPM or NPY file; repeat it for further inputs")
+                   "A PNG, JPEG, PGM, PPM or NPY file, NAME=FILE or NAME=1,2.5; repeatable")
       ->required()
       ->allow_extra_args(false);
   parser->add_option("--weights", flags->weights,
                      "An NPY file, a text file, or a name: " + join(filter_name_examples()));
-  parser->add_option("-o,--output", flags->output, "Its extension gives the format")->required();
+  parser
+      ->add_option("-o,--output", flags->outputs,
+                   "A file, whose extension gives the format, or NAME=FILE; repeatable")
+      ->required()
+      ->allow_extra_args(false);
   flags->common.add_to(*parser);
   return {parser, [flags] { return run_on_data(*flags); }};
 }

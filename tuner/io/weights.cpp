@@ -14,26 +14,31 @@
 namespace cltune {
 namespace {
 
-Array weights_from_npy(std::string_view bytes) {
-  Array weights = detail::decode_npy(bytes).array.converted_to(ElementType::fp64);
-  if (weights.shape.size() > 2) {
-    throw InputError("weights have one or two dimensions, not {}", weights.shape.size());
-  }
-  while (weights.shape.size() < 2) weights.shape.insert(weights.shape.begin(), 1);
+Weights weights_from_npy(std::string_view bytes) {
+  ArrayFile file = detail::decode_npy(bytes);
+  const Array& weights = file.array;
+  const std::size_t parts = file.is_complex ? 2 : 1;
+  const std::size_t rank = weights.shape.size() + 1 - parts;
+  const std::size_t width = rank > 0 ? weights.shape[rank - 1] : 1;
   for (std::size_t i = 0; i < weights.count(); ++i) {
     if (std::isfinite(weights.get(i))) continue;
     throw InputError("the weight in row {}, column {} is {}, not a finite number",
-                     i / weights.shape[1] + 1, i % weights.shape[1] + 1, weights.get(i));
+                     i / parts / width + 1, i / parts % width + 1, weights.get(i));
   }
-  return weights;
+  return {std::move(file.array), true, file.is_complex};
 }
 
-Array weights_from_file(const std::string& path) {
-  constexpr std::size_t kMaxBytes = 16 << 20;
+Weights weights_from_file(const std::string& path) {
+  constexpr std::size_t kMaxBytes = 256 << 20;
+  constexpr std::size_t kMaxTextBytes = 16 << 20;
   // Read once, so that a pipe works too.
   const std::string bytes = read_file(path, kMaxBytes);
   if (!bytes.starts_with(detail::kNpySignature)) {
-    return detail::parse_text_matrix(normalise_text(bytes), path);
+    if (bytes.size() > kMaxTextBytes) {
+      throw InputError("{} is larger than the limit of {} for text", path,
+                       format_bytes(kMaxTextBytes));
+    }
+    return {detail::parse_text_matrix(normalise_text(bytes), path)};
   }
   try {
     return weights_from_npy(bytes);
@@ -44,12 +49,12 @@ Array weights_from_file(const std::string& path) {
 
 }  // namespace
 
-Array read_weights(const std::string& file_or_name) {
+Weights read_weights(const std::string& file_or_name) {
   std::error_code ignored;
   const auto status = std::filesystem::status(file_or_name, ignored);
   const bool exists = std::filesystem::exists(status);
   if (!exists || std::filesystem::is_directory(status)) {
-    if (auto filter = detail::named_filter(file_or_name)) return std::move(*filter);
+    if (auto filter = detail::named_filter(file_or_name)) return {std::move(*filter)};
   }
   if (exists || file_or_name.find_first_of("./") != std::string::npos) {
     return weights_from_file(file_or_name);

@@ -8,9 +8,17 @@
 
 namespace cltune {
 
-/// Finite fp64 weights of shape {height, width}, from an NPY file, a text file or a filter's name.
-/// An existing file wins over a name. Throws InputError.
-[[nodiscard]] Array read_weights(const std::string& file_or_name);
+struct Weights {
+  /// An NPY file's as it is; any other is fp64, of shape {height, width}.
+  Array array;
+  bool is_npy = false;
+  /// Whether the last dimension is of real and imaginary parts.
+  bool is_complex = false;
+};
+
+/// Finite weights from an NPY file, a text file or a filter's name. An existing file wins over a
+/// name. Throws InputError.
+[[nodiscard]] Weights read_weights(const std::string& file_or_name);
 
 /// Whether the text names a filter, such as "gaussian5", "box3x7" or "sobel-x", in any letter case.
 [[nodiscard]] bool is_filter_name(std::string_view text);

@@ -6,6 +6,7 @@
 #include "tuner/support/error.hpp"
 #include "tuner/sweep/admission.hpp"
 #include "tuner/sweep/config_choice.hpp"
+#include "tuner/sweep/data_case.hpp"
 #include "tuner/sweep/device_probe.hpp"
 #include "tuner/sweep/known_configs.hpp"
 
@@ -65,10 +66,10 @@ void choose_configs(const DeviceOffer& offer, const std::vector<Setting>& settin
 }  // namespace
 
 Application choose_application(const Problem& problem, const std::vector<Device>& devices,
-                               const std::vector<InputData>& inputs,
-                               const std::vector<Setting>& settings, const Store& store) {
+                               const NamedInputs& inputs, const std::vector<Setting>& settings,
+                               const Store& store) {
   problem.check_names(settings);
-  const Case the_case = case_of_data(problem, inputs, settings);
+  const auto [the_case, layouts] = case_of_data(problem, inputs, settings);
   std::vector<DeviceOffer> offers;
   std::string refusal = "there is no device";
   for (const Device& device : devices) {
@@ -84,22 +85,22 @@ Application choose_application(const Problem& problem, const std::vector<Device>
     std::optional<TunedChoice> tuned = choose_tuned_config(space, store);
     offers.push_back({&device, std::move(space), std::move(tuned)});
   }
-  if (offers.empty()) throw InputError("{}: {}", inputs.front().label, refusal);
+  if (offers.empty()) throw InputError("{}: {}", inputs.front().second.label, refusal);
   const DeviceOffer& offer = *std::ranges::min_element(offers, {}, &DeviceOffer::rank);
-  Application application{*offer.device, the_case};
+  Application application{*offer.device, the_case, layouts};
   if (const auto note = precision_note(offer.space)) application.notes.push_back(*note);
   choose_configs(offer, settings, store, application);
   return application;
 }
 
-Executed apply(const Problem& problem, Application& application,
-               const std::vector<InputData>& inputs) {
+Executed apply(const Problem& problem, Application& application, const NamedInputs& inputs) {
   const Space space(problem, application.the_case, application.device.target);
   while (true) {
     const NamedValues config = application.configs.front();
     try {
-      Executed executed = execute(application.device,
-                                  plan_of(space, config_of(space.axes(), config).value()), inputs);
+      Executed executed =
+          execute(application.device, space, config_of(space.axes(), config).value(), inputs,
+                  application.layouts);
       application.configs.resize(1);
       return executed;
     } catch (const InputError&) {

@@ -13,6 +13,8 @@ namespace cltune {
 struct Application {
   Device device;
   Case the_case;
+  /// One for each of the inputs.
+  std::vector<InputLayout> layouts;
   /// The configs to try, in order: the best known first, then defaults in case that fails.
   std::vector<NamedValues> configs;
   /// The case that the first config was tuned for; empty if it is not a tuned one.
@@ -28,12 +30,12 @@ struct Application {
 /// `settings` override the config. Throws InputError if no device can take the data.
 [[nodiscard]] Application choose_application(const Problem& problem,
                                              const std::vector<Device>& devices,
-                                             const std::vector<InputData>& inputs,
+                                             const NamedInputs& inputs,
                                              const std::vector<Setting>& settings,
                                              const Store& store);
 
 /// Runs the first config that works, and leaves only that one in the application.
 [[nodiscard]] Executed apply(const Problem& problem, Application& application,
-                             const std::vector<InputData>& inputs);
+                             const NamedInputs& inputs);
 
 }  // namespace cltune

@@ -1,167 +1,112 @@
 #include "tuner/sweep/data_case.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "tuner/support/error.hpp"
 #include "tuner/support/text.hpp"
+#include "tuner/sweep/data_fit.hpp"
+#include "tuner/sweep/precision_choice.hpp"
 
 namespace cltune {
 namespace {
 
-struct DataValue {
-  Value value;
-  std::string label;
-};
-
-using Sides = std::map<std::string, DataValue>;
-
-/// Adds the sides of the data, by the expression that the problem gives for each.
-void add_sides(const Problem& problem, const BufferSpec& buffer, const InputData& data,
-               bool may_have_channels, Sides& sides) {
-  const std::vector<Expression>& wanted = buffer.shape;
-  std::vector<std::size_t> shape = data.array.shape;
-  // Weights are read as a matrix, also where they are one row.
-  if (!has_lanes(buffer) && wanted.size() == 1 && shape.size() == 2 && shape[0] == 1)
-    shape = {shape[1]};
-  if ((may_have_channels || has_lanes(buffer)) && shape.size() == wanted.size() + 1)
-    shape.pop_back();
-  if (shape.size() > wanted.size()) {
-    throw InputError("{} has {}, and \"{}\" of {} has {}", data.label,
-                     count_of(shape.size(), "dimension"), buffer.name, problem.name, wanted.size());
+void check_input_names(const Problem& problem, const NamedInputs& inputs) {
+  std::vector<std::string> names;
+  for (const BufferSpec& buffer : problem.buffers) {
+    if (has_input_role(buffer.role)) names.push_back(buffer.name);
   }
-  shape.insert(shape.begin(), wanted.size() - shape.size(), 1);
-  for (std::size_t side = 0; side < shape.size(); ++side) {
-    sides.try_emplace(wanted[side].text(),
-                      DataValue{static_cast<std::int64_t>(shape[side]), data.label});
+  for (const auto& input : inputs) {
+    const std::string& name = input.first;
+    if (name.empty()) continue;
+    if (std::ranges::count(names, name) == 0) {
+      throw InputError("{} has no input \"{}\"{}", problem.name, name, suggest(name, names));
+    }
+    if (std::ranges::count(inputs, name, &NamedInputs::value_type::first) > 1) {
+      throw InputError("\"{}\" is given twice", name);
+    }
   }
 }
 
-void check_agreement(const CaseField& field, const DataValue& found,
-                     const std::vector<Setting>& settings) {
-  CaseField with_default = field;
-  with_default.defaults = {found.value};
-  for (const Case& chosen : select_cases({with_default}, settings)) {
-    if (chosen[0].value == found.value) continue;
-    throw InputError("{} is set to {}, but that of {} is {}", field.name,
-                     chosen[0].value.to_string(), found.label, found.value.to_string());
+/// The choices that matter to the inputs, each with all its values as defaults, its own first.
+std::vector<CaseField> open_choices(const Problem& problem, const PartialCase& known) {
+  std::vector<CaseField> fields;
+  for (const CaseField& field : problem.case_fields) {
+    if (field.kind != CaseField::Kind::choice || !known.matters(field)) continue;
+    std::vector<Value>& values = fields.emplace_back(field).defaults;
+    for (const Value& value : field.choices) {
+      if (std::ranges::count(values, value) == 0) values.push_back(value);
+    }
   }
+  return fields;
 }
 
-std::optional<DataValue> field_of_data(const CaseField& field, const Sides& sides) {
-  std::vector<Value> parts;
-  for (const std::string& name : field.variables) {
-    if (!sides.contains(name)) return std::nullopt;
-    parts.push_back(sides.at(name).value);
+/// Its `found` also has the choices that had to leave their defaults.
+DataFit best_fit(const Problem& problem, const NamedInputs& inputs,
+                 const std::vector<Setting>& settings, DataUse use) {
+  check_input_names(problem, inputs);
+  const auto rank = [](const DataFit& fit) {
+    return std::tuple(!fit.error.empty(), -fit.progress, fit.strain);
+  };
+  const PartialCase unknown(problem);
+  const std::vector<CaseField> fields = open_choices(problem, unknown);
+  std::optional<DataFit> best;
+  for (const Case& choices : select_cases(fields, settings)) {
+    PartialCase known = unknown;
+    for (std::size_t i = 0; i < fields.size(); ++i) known.assume(fields[i], choices[i].value);
+    DataFit fit = fit_data(problem, inputs, settings, use, std::move(known));
+    if (best && rank(*best) <= rank(fit)) continue;
+    for (std::size_t i = 0; i < fields.size(); ++i) {
+      const bool is_new = find_value(fit.found, fields[i].name) == nullptr;
+      if (is_new && choices[i].value != fields[i].defaults.front()) fit.found.push_back(choices[i]);
+    }
+    best = std::move(fit);
+    if (best->error.empty() && best->strain == 0) break;
   }
-  const std::string& label = sides.at(field.variables.front()).label;
-  try {
-    return DataValue{field.pack(parts), label};
-  } catch (const InputError& error) {
-    throw InputError("{}: {}", label, error.what());
-  }
+  if (!best.value().error.empty()) throw InputError(best->error);
+  return *best;
 }
 
 }  // namespace
 
-std::vector<const BufferSpec*> inputs_of(const Problem& problem) {
-  std::vector<const BufferSpec*> inputs;
-  for (const BufferSpec& buffer : problem.buffers) {
-    if (has_input_role(buffer.role)) inputs.push_back(&buffer);
+DataCase case_of_data(const Problem& problem, const NamedInputs& inputs,
+                      const std::vector<Setting>& settings) {
+  DataFit fit = best_fit(problem, inputs, settings, DataUse::run);
+  Case the_case;
+  for (CaseField field : problem.case_fields) {
+    const Value* found = find_value(fit.found, field.name);
+    field.defaults = {found != nullptr ? *found : field.defaults.front()};
+    const std::vector<Case> chosen = select_cases({field}, settings);
+    if (chosen.size() > 1) throw InputError("give one value for {}", field.name);
+    the_case.push_back(chosen[0][0]);
   }
-  return inputs;
+  return {the_case, std::move(fit.layouts)};
 }
 
-bool has_lanes(const BufferSpec& buffer) {
-  const auto type = buffer.type.slots_read().empty()
-                        ? parse_vector_type(buffer.type.evaluate_string({}))
-                        : std::nullopt;
-  return buffer.image.channels > 1 || (type && type->lanes > 1);
-}
-
-std::size_t inputs_needed(const Problem& problem) {
-  std::vector<const BufferSpec*> inputs = inputs_of(problem);
-  const auto is_fixed = [](const std::optional<DataSpec>& data) {
-    return data && (data->kind == DataKind::formula || data->kind == DataKind::file);
-  };
-  while (!inputs.empty() && is_fixed(inputs.back()->data)) inputs.pop_back();
-  return inputs.size();
-}
-
-Array channel_of(const Array& array, std::size_t channel) {
-  const std::size_t channels = array.shape.back();
-  const std::size_t size = size_of(array.type);
-  Array plane = Array::zeros(array.type, {array.shape.begin(), array.shape.end() - 1});
-  for (std::size_t i = 0, count = plane.count(); i < count; ++i) {
-    std::memcpy(&plane.bytes[i * size], &array.bytes[(i * channels + channel) * size], size);
-  }
-  return plane;
-}
-
-std::vector<std::string> supply_inputs(Problem& problem, NamedInputs inputs,
+std::vector<std::string> supply_inputs(Problem& problem, const NamedInputs& inputs,
                                        std::vector<Setting>& settings) {
-  const std::vector<const BufferSpec*> buffers = inputs_of(problem);
-  std::vector<std::string> names;
-  names.reserve(buffers.size());
-  for (const BufferSpec* buffer : buffers) names.push_back(buffer->name);
+  if (inputs.empty()) return {};
+  std::vector<Setting> definite = settings;
+  std::erase_if(definite, [](const Setting& setting) { return leaves_precision_open({setting}); });
+  const DataFit fit = best_fit(problem, inputs, definite, DataUse::sweep);
   const Verification before = problem.verification();
   std::vector<std::string> notes;
-  Sides sides;
-  for (auto& input : inputs) {
-    const std::string& name = input.first;
-    InputData data = std::move(input.second);
-    const auto place = static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());
-    if (place == names.size()) {
-      throw InputError("{} has no input \"{}\"{}", problem.name, name, suggest(name, names));
-    }
-    if (problem.supplied.inputs.contains(name)) throw InputError("\"{}\" is given twice", name);
-    const BufferSpec& buffer = *buffers[place];
-    add_sides(problem, buffer, data, true, sides);
-    const std::vector<std::size_t>& shape = data.array.shape;
-    if (!has_lanes(buffer) && shape.size() > buffer.shape.size() &&
-        (shape.size() != 2 || shape[0] > 1)) {
-      notes.push_back(fmt::format("tuning on the first channel of {}", data.label));
-      data.array = channel_of(data.array, 0);
-    }
-    problem.supplied.inputs[name] = DataFile::holding(data.label, std::move(data.array));
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const InputData& data = inputs[i].second;
+    const InputLayout& layout = fit.layouts[i];
+    if (layout.channels) notes.push_back("tuning on the first channel of " + data.label);
+    problem.supplied.inputs[problem.buffers[layout.buffer].name] =
+        DataFile::holding(data.label, plane_of(data, layout, 0));
   }
   if (before != Verification::none && problem.verification() == Verification::none) {
     throw InputError(
         R"(what {} expects belongs to its own data; to check yours, give it a "reference")",
         problem.name);
   }
-  for (const CaseField& field : problem.case_fields) {
-    const std::optional<DataValue> found = field_of_data(field, sides);
-    if (!found) continue;
-    check_agreement(field, *found, settings);
-    settings.push_back({field.name, {found->value.to_string()}});
+  for (const auto& [name, value] : fit.found) {
+    if (std::ranges::count(settings, name, &Setting::name) > 0) continue;
+    settings.push_back({name, {value.to_string()}});
   }
   return notes;
-}
-
-Case case_of_data(const Problem& problem, const std::vector<InputData>& inputs,
-                  const std::vector<Setting>& settings) {
-  const std::vector<const BufferSpec*> buffers = inputs_of(problem);
-  if (inputs.empty() || inputs.size() < inputs_needed(problem) || inputs.size() > buffers.size()) {
-    throw InputError("{} takes {}, and was given {}", problem.name,
-                     count_of(buffers.size(), "input"), inputs.size());
-  }
-  Sides sides;
-  for (std::size_t i = 0; i < inputs.size(); ++i)
-    add_sides(problem, *buffers[i], inputs[i], i == 0, sides);
-  Case the_case;
-  for (CaseField field : problem.case_fields) {
-    const std::optional<DataValue> found = field_of_data(field, sides);
-    const Value* type = match_value(field.choices, name_of(inputs[0].array.type));
-    if (type != nullptr && buffers[0]->type.text() == field.name) field.defaults = {*type};
-    field.defaults = {found ? found->value : field.defaults.front()};
-    const std::vector<Case> chosen = select_cases({field}, settings);
-    if (chosen.size() > 1) throw InputError("give one value for {}", field.name);
-    const Value& value = chosen[0][0].value;
-    if (found) check_agreement(field, *found, settings);
-    the_case.push_back({field.name, value});
-  }
-  return the_case;
 }
 
 }  // namespace cltune

@@ -2,66 +2,165 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 
 #include "tuner/runtime/runtime.hpp"
 #include "tuner/space/buffer_data.hpp"
+#include "tuner/space/planner.hpp"
 
 namespace cltune {
 namespace {
 
-/// The contents of the plan's input at `place`, which is the `rank`th input.
-Array input_contents(const BufferPlan& buffer, std::size_t place, std::size_t rank,
-                     const std::vector<InputData>& inputs, std::size_t channel,
-                     std::size_t channels) {
-  if (rank >= inputs.size()) return initial_data(buffer, place);
-  const InputData& data = inputs[rank];
-  const bool is_split = rank == 0 && channels > 1;
-  return fit_to_buffer(is_split ? channel_of(data.array, channel) : data.array, data.label, buffer,
-                       true);
-}
+class Executor {
+ public:
+  Executor(const Space& space, ConfigView config, const NamedInputs& inputs,
+           const std::vector<InputLayout>& layouts)
+      : space_(space), plan_(plan_of(space, config)), inputs_(inputs), layouts_(layouts) {
+    const auto first = std::ranges::min_element(layouts, {}, &InputLayout::buffer);
+    if (first == layouts.end()) return;
+    channels_ = first->channels;
+    is_one_row_ = inputs[first - layouts.begin()].second.array.shape.size() == 1;
+  }
+
+  Executed run(const Device& device) {
+    bool has_work = false;
+    for (std::size_t i = 0; i < plan_.buffers.size(); ++i) {
+      if (!plan_.buffers[i].is_output()) continue;
+      const OutputData& output = executed_.outputs[plan_.buffers[i].name] = blank_output(i);
+      has_work = has_work || !output.array.bytes.empty();
+    }
+    if (!has_work) return std::move(executed_);
+    Runtime runtime(device);
+    const BuiltProgram program = runtime.build(plan_.program);
+    std::vector<DeviceBuffer> buffers;
+    buffers.reserve(plan_.buffers.size());
+    for (const BufferPlan& buffer : plan_.buffers) {
+      runtime.attach_image(buffers.emplace_back(runtime.allocate(buffer.bytes())), buffer);
+    }
+    for (std::size_t channel = 0; channel < channels_.value_or(1); ++channel) {
+      run_channel(runtime, program, buffers, channel);
+    }
+    for (const BufferPlan& buffer : plan_.buffers) {
+      if (buffer.counter >= 0) cut_to_used(buffer);
+    }
+    return std::move(executed_);
+  }
+
+ private:
+  [[nodiscard]] OutputData blank_output(std::size_t place) const {
+    const BufferPlan& buffer = plan_.buffers[place];
+    const std::vector<BufferSpec>& specs = space_.problem().buffers;
+    if (buffer.counter >= 0 && channels_) {
+      throw InputError("the length of \"{}\" depends on the data, so {} takes no channels",
+                       buffer.name, space_.problem().name);
+    }
+    const bool is_complex = specs[place].complex.evaluate_bool(space_.fixed_slots());
+    std::vector<std::size_t> shape = buffer.shape;
+    if (channels_) shape.insert(shape.end() - (is_complex ? 1 : 0), *channels_);
+    const auto folding = std::ranges::find_if(layouts_, [&](const InputLayout& layout) {
+      return layout.folded && !specs[place].shape.empty() &&
+             specs[layout.buffer].shape[0].text() == specs[place].shape[0].text() &&
+             std::reduce(layout.folded->begin(), layout.folded->end(), std::size_t{1},
+                         std::multiplies()) == shape[0];
+    });
+    if (buffer.counter < 0 && folding != layouts_.end()) {
+      shape.insert(shape.erase(shape.begin()), folding->folded->begin(), folding->folded->end());
+    } else if (buffer.counter < 0 && is_one_row_ && !is_complex && shape.size() == 2 &&
+               shape[0] == 1) {
+      shape.erase(shape.begin());
+    }
+    return {Array::zeros(buffer.type, shape), is_complex};
+  }
+
+  [[nodiscard]] Array input_contents(std::size_t place, std::size_t channel) {
+    const BufferPlan& buffer = plan_.buffers[place];
+    const auto layout = std::ranges::find(layouts_, place, &InputLayout::buffer);
+    if (layout == layouts_.end()) {
+      const std::optional<DataSpec>& fallback = space_.problem().buffers[place].default_data;
+      if (!fallback) return initial_data(buffer, place);
+      return formula_contents(fallback->values.front(), space_.fixed_slots(), fallback->index_slot,
+                              buffer)
+          .make();
+    }
+    const InputData& data = inputs_[layout - layouts_.begin()].second;
+    const auto fitted = [&](bool rounds_integers) {
+      return fit_to_buffer(plane_of(data, *layout, layout->channels ? channel : 0), data.label,
+                           buffer, rounds_integers);
+    };
+    try {
+      return fitted(false);
+    } catch (const InputError&) {
+      Array rounded = fitted(true);
+      const std::string note =
+          fmt::format("{} holds integers that are rounded in {}", data.label, name_of(buffer.type));
+      if (std::ranges::count(executed_.notes, note) == 0) executed_.notes.push_back(note);
+      return rounded;
+    }
+  }
+
+  void run_channel(Runtime& runtime, const BuiltProgram& program,
+                   const std::vector<DeviceBuffer>& buffers, std::size_t channel) {
+    for (std::size_t i = 0; i < buffers.size(); ++i) {
+      if (!plan_.buffers[i].is_input()) continue;
+      runtime.write(buffers[i], input_contents(i, channel).bytes);
+      runtime.copy_to_image(buffers[i]);
+    }
+    if (!plan_.launches.empty()) {
+      const Execution execution = runtime.enqueue(program, plan_.launches, buffers);
+      execution.wait();
+      executed_.kernel_ms += execution.elapsed_ms();
+    }
+    for (std::size_t i = 0; i < buffers.size(); ++i) {
+      const BufferPlan& buffer = plan_.buffers[i];
+      // What nothing has written stays 0.
+      if (!buffer.is_output() || (plan_.launches.empty() && !buffer.is_input())) continue;
+      runtime.copy_from_image(buffers[i]);
+      read_channel(runtime, buffers[i], channel, executed_.outputs.at(buffer.name));
+    }
+  }
+
+  void read_channel(Runtime& runtime, const DeviceBuffer& buffer, std::size_t channel,
+                    OutputData& output) const {
+    std::vector<std::byte>& whole = output.array.bytes;
+    if (!channels_) {
+      runtime.read(buffer, 0, whole);
+      return;
+    }
+    std::vector<std::byte> plane(buffer.bytes);
+    runtime.read(buffer, 0, plane);
+    const std::size_t size = size_of(output.array.type) * (output.is_complex ? 2 : 1);
+    for (std::size_t at = 0; at < plane.size(); at += size) {
+      std::memcpy(&whole[at * *channels_ + channel * size], &plane[at], size);
+    }
+  }
+
+  void cut_to_used(const BufferPlan& buffer) {
+    const double count = executed_.outputs.at(plan_.buffers[buffer.counter].name).array.get(0);
+    if (count < 0 || count > static_cast<double>(buffer.shape[0])) {
+      throw Error("the kernel says that {} of \"{}\" are used, and it has {}", count, buffer.name,
+                  buffer.shape[0]);
+    }
+    BufferPlan used = buffer;
+    used.shape[0] = static_cast<std::size_t>(count);
+    Array& array = executed_.outputs.at(buffer.name).array;
+    array.shape = used.shape;
+    array.bytes.resize(used.bytes());
+  }
+
+  const Space& space_;
+  Plan plan_;
+  const NamedInputs& inputs_;
+  const std::vector<InputLayout>& layouts_;
+  std::optional<std::size_t> channels_;
+  bool is_one_row_ = false;
+  Executed executed_;
+};
 
 }  // namespace
 
-Executed execute(const Device& device, const Plan& plan, const std::vector<InputData>& inputs) {
-  const auto first_input = std::ranges::find_if(plan.buffers, &BufferPlan::is_input);
-  const auto output = std::ranges::find_if(plan.buffers, &BufferPlan::is_output);
-  const std::vector<std::size_t>& given = inputs.front().array.shape;
-  const bool has_channels = given.size() > first_input->shape.size();
-  const std::size_t channels = has_channels ? given.back() : 1;
-  std::vector<std::size_t> shape = output->shape;
-  if (has_channels) shape.push_back(channels);
-  if (given.size() == 1 && shape.size() == 2 && shape[0] == 1) shape.erase(shape.begin());
-
-  Runtime runtime(device);
-  const BuiltProgram program = runtime.build(plan.program);
-  std::vector<DeviceBuffer> buffers;
-  buffers.reserve(plan.buffers.size());
-  for (const BufferPlan& buffer : plan.buffers) {
-    runtime.attach_image(buffers.emplace_back(runtime.allocate(buffer.bytes())), buffer);
-  }
-
-  Executed executed{Array::zeros(output->type, shape)};
-  const std::size_t element = size_of(output->type);
-  std::vector<std::byte> plane(output->bytes());
-  for (std::size_t channel = 0; channel < channels; ++channel) {
-    for (std::size_t i = 0, next = 0; i < buffers.size(); ++i) {
-      if (!plan.buffers[i].is_input()) continue;
-      runtime.write(buffers[i],
-                    input_contents(plan.buffers[i], i, next++, inputs, channel, channels).bytes);
-      runtime.copy_to_image(buffers[i]);
-    }
-    if (plan.launches.empty()) continue;
-    const Execution execution = runtime.enqueue(program, plan.launches, buffers);
-    execution.wait();
-    executed.kernel_ms += execution.elapsed_ms();
-    runtime.copy_from_image(buffers[output - plan.buffers.begin()]);
-    runtime.read(buffers[output - plan.buffers.begin()], 0, plane);
-    for (std::size_t i = 0; i < plane.size() / element; ++i) {
-      std::memcpy(&executed.output.bytes[(i * channels + channel) * element], &plane[i * element],
-                  element);
-    }
-  }
-  return executed;
+Executed execute(const Device& device, const Space& space, ConfigView config,
+                 const NamedInputs& inputs, const std::vector<InputLayout>& layouts) {
+  return Executor(space, config, inputs, layouts).run(device);
 }
 
 }  // namespace cltune

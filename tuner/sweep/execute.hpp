@@ -1,23 +1,34 @@
 #pragma once
 
+#include <map>
+#include <string>
 #include <vector>
 
 #include "tuner/device/device.hpp"
-#include "tuner/space/plan.hpp"
-#include "tuner/sweep/data_case.hpp"
+#include "tuner/space/space.hpp"
+#include "tuner/sweep/input_data.hpp"
 
 namespace cltune {
 
-struct Executed {
-  /// The plan's first output, with the first input's channels if that has any.
-  Array output;
-  /// The kernels' time over all channels, by the device's clock.
-  double kernel_ms = 0;
+struct OutputData {
+  /// The part that is used, with the first input's channels and folded dimensions.
+  Array array;
+  /// Whether the last dimension is of real and imaginary parts.
+  bool is_complex = false;
 };
 
-/// Runs a plan in this process, once for each channel of the first input. The inputs are converted
-/// to their buffers' types. Throws InputError if they do not fit, and Error if the device fails.
-[[nodiscard]] Executed execute(const Device& device, const Plan& plan,
-                               const std::vector<InputData>& inputs);
+struct Executed {
+  /// By buffer.
+  std::map<std::string, OutputData> outputs;
+  /// The kernels' time over all channels, by the device's clock.
+  double kernel_ms = 0;
+  std::vector<std::string> notes;
+};
+
+/// Runs a config in this process, once for each channel of the first input. The inputs are
+/// converted to their buffers' types. Throws InputError if they do not fit, and Error if the device
+/// fails.
+[[nodiscard]] Executed execute(const Device& device, const Space& space, ConfigView config,
+                               const NamedInputs& inputs, const std::vector<InputLayout>& layouts);
 
 }  // namespace cltune
