@@ -17,6 +17,7 @@ install(FILES cmake/cltune-config.cmake cmake/tuned_header.cmake
   ${PROJECT_BINARY_DIR}/cltune-config-version.cmake DESTINATION ${package_folder})
 
 install(FILES spaces/schema/problem.schema.json DESTINATION ${data_folder})
+install(DIRECTORY kernels/cltune DESTINATION ${data_folder}/kernels)
 install(DIRECTORY examples DESTINATION ${data_folder} PATTERN build EXCLUDE)
 install(DIRECTORY docs DESTINATION ${doc_folder})
 install(FILES README.md LICENSE DESTINATION ${doc_folder})

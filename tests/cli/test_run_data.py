@@ -1,6 +1,8 @@
 """Conditional, complex, folded and partly used buffers, and the case that data give."""
 
 import json
+import shutil
+import subprocess
 
 import numpy as np
 import pytest
@@ -105,6 +107,34 @@ ADD = {
     "launches": ADD_LAUNCH,
     "reference": {"launches": ADD_LAUNCH},
 }
+CONSUMER = """\
+#include "keep.h"
+#include "device.h"
+int main(void) {
+  const Device device = open_device();
+  cl_command_queue in_order = clCreateCommandQueue(device.context, device.id, 0, NULL);
+  float data[] = {3, -1, 5}, zero = 0;
+  cl_uint count = 9;
+  cl_event done;
+  keep_twice_case values = keep_twice_default_case();
+  keep_twice_buffers buffers = {0};
+  keep_twice_kernel kernel;
+  EXPECT(keep_twice_build(&kernel, device.context, device.id, &values) == CL_SUCCESS);
+  buffers.criterion = upload(&device, &zero, sizeof zero);
+  buffers.count = upload(&device, &count, sizeof count);
+  values.size = 0;
+  EXPECT(keep_twice_enqueue(&kernel, in_order, &values, &buffers, 0, NULL, &done) == CL_SUCCESS);
+  values.size = 3;
+  EXPECT(keep_twice_enqueue(&kernel, in_order, &values, &buffers, 0, NULL, NULL) != CL_SUCCESS);
+  buffers.input = upload(&device, data, sizeof data);
+  buffers.kept = upload(&device, data, sizeof data);
+  EXPECT(clWaitForEvents(1, &done) == CL_SUCCESS);
+  EXPECT(keep_twice_enqueue(&kernel, in_order, &values, &buffers, 0, NULL, &done) == CL_SUCCESS);
+  EXPECT(clWaitForEvents(1, &done) == CL_SUCCESS);
+  download(&device, buffers.count, done, &count, sizeof count);
+  return count != 2;
+}
+"""
 
 
 @pytest.fixture
@@ -222,6 +252,17 @@ def test_data_that_do_not_fit_are_refused(tool, command, words):
     save(tool, x=np.arange(3), z=np.ones(3, np.complex64))
     assert words in tool.error("run", *command.split())
     assert not list(tool.folder.glob("out.*"))
+
+
+def test_a_header_takes_null_for_buffers_that_are_absent_or_empty(tool, repository):
+    problem = {**KEEP, "source": "data.cl", "launches": {**KEEP_LAUNCH, "repeat": 2}}
+    (tool.folder / "keep-twice.json").write_text(json.dumps(problem))
+    tool("sweep", "keep-twice.json", "--set", "FAULT=none")
+    tool("export", "keep-twice.json", "-o", "keep.h")
+    shutil.copy(repository / "tests/consumers/header_c/device.h", tool.folder)
+    (tool.folder / "main.c").write_text(CONSUMER)
+    for command in ("gcc -std=c99 -Wall -Wextra -Werror main.c -lOpenCL", "./a.out"):
+        subprocess.run(command.split(), cwd=tool.folder, env=tool.env, check=True, timeout=200)
 
 
 def test_list_takes_one_problem(tool):

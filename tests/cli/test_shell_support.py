@@ -61,7 +61,7 @@ def test_values_come_from_the_definitions(cltune, repository):
 
 LINES = {
     "swe\t": "sweep",
-    "sweep conv2\t--stra\texh\t": "sweep conv2d --strategy exhaustive",
+    "sweep histo\t--stra\texh\t": "sweep histogram --strategy exhaustive",
     "sweep --json my_pr\t": "sweep --json my_problem.json",
     "sweep conv2d --precision fp32,fp6\t": "sweep conv2d --precision fp32,fp64",
     "sweep conv2d --border=ref\t": "sweep conv2d --border=reflect",

@@ -1,7 +1,10 @@
 #include "tuner/space/planner.hpp"
 
+#include <cstring>
+
 #include "tests/helpers/errors.hpp"
 #include "tests/helpers/problems.hpp"
+#include "tuner/space/buffer_data.hpp"
 
 namespace cltune {
 
@@ -44,6 +47,21 @@ TEST_CASE("an exact check has its own size and data, and no tolerance") {
   CHECK(plans[1].buffers[1].relative_tolerance == 0);
   CHECK(plans[1].buffers[0].count() == 37);
   CHECK(plans[1].buffers[0].data == std::vector<double>{-1, 1});
+}
+
+TEST_CASE("uniform data cover the whole range of a 64-bit type, low bits too") {
+  for (const auto& [type, low] : {std::pair(ElementType::u64, 0.0), {ElementType::i64, -0x1p63}}) {
+    const Array data = initial_data({.type = type, .shape = {64}, .data = {low, low + 0x1p64}}, 0);
+    std::uint64_t any = 0;
+    std::uint64_t all = ~any;
+    for (std::size_t i = 0; i < data.count(); ++i) {
+      std::uint64_t bits = 0;
+      std::memcpy(&bits, &data.bytes[i * sizeof bits], sizeof bits);
+      any |= bits;
+      all &= bits;
+    }
+    CHECK((any & ~all) == ~std::uint64_t{0});
+  }
 }
 
 TEST_CASE("a value that does not fit its argument or its macro is refused") {

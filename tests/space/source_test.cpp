@@ -37,6 +37,15 @@ TEST_CASE("a log that names no file gets the one whose line it quotes") {
         "main.cl:3:1: error\n<kernel>:9:1: error");
 }
 
+TEST_CASE("cltune's own headers are found anywhere, unless the user has one of that name") {
+  const std::string main = "#include <cltune/collectives.h>\n";
+  const std::string text = flatten_files("/x", {{"main.cl", main}});
+  testing::check_contains(text, "#define CLTUNE_DEFINE_COLLECTIVES");
+  CHECK(text.find("\n#include") == std::string::npos);
+  testing::check_contains(
+      flatten_files("/x", {{"main.cl", main}, {"cltune/collectives.h", "my own"}}), "my own");
+}
+
 TEST_CASE("an include in a comment, or of a missing file, is left to the compiler") {
   const std::string text = flatten_files(
       "/x",

@@ -85,9 +85,8 @@ void write_array_file(const std::filesystem::path& path, const ArrayFile& file) 
   check_output_path(path);
   std::string bytes;
   try {
-    if (encoder_for(path) != detail::encode_npy && (file.is_complex || file.array.bytes.empty())) {
-      throw InputError("an image cannot be {}; write an .npy file",
-                       file.is_complex ? "complex" : "empty");
+    if (file.is_complex && encoder_for(path) != detail::encode_npy) {
+      throw InputError("an image cannot be complex; write an .npy file");
     }
     bytes = encoder_for(path)(file);
   } catch (const InputError& error) {
