@@ -13,6 +13,7 @@ from peers import REPOSITORY, Target, Tuned, fastest, print_table, print_targets
 @dataclass(frozen=True)
 class Options:
     cltune: Path
+    problem: str
     budget: str
     filters: list[int]
     side: int
@@ -36,9 +37,10 @@ def odd_sizes(text: str) -> list[int]:
     return sizes
 
 
-def parse_options(description: str | None, side: int) -> Options:
+def parse_options(description: str | None, side: int, problem: str = "conv2d") -> Options:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--cltune", type=Path, default=REPOSITORY / "build" / "cltune")
+    parser.add_argument("--problem", default=problem, help="its name or its file")
     parser.add_argument("--budget", default="100", help="trials, or time, for each sweep")
     parser.add_argument("--filters", type=odd_sizes, default=[3, 5, 7, 9, 11, 15])
     parser.add_argument("--side", type=int, default=side, help="of the square image")
@@ -59,7 +61,7 @@ def tune(options: Options, device: str, size: int, precision: str) -> Tuned:
         "--precision": precision,
         "--budget": options.budget,
     }
-    return fastest(sweep(options.cltune, "conv2d", flags))
+    return fastest(sweep(options.cltune, options.problem, flags))
 
 
 def require_same(peer: str, size: int, error: float) -> None:
@@ -86,7 +88,7 @@ def time_cells(row: Row) -> dict[str, str]:
 
 def report(options: Options, peers: str, rows: Sequence[Row], targets: Sequence[Target]) -> None:
     """Prints Markdown, and writes the JSON file if one was asked for."""
-    print(f"conv2d, {options.side}x{options.side}, cold caches. Peers: {peers}.")
+    print(f"{options.problem}, {options.side}x{options.side}, cold caches. Peers: {peers}.")
     for device in sorted({each.device for row in rows for each in row.tuned.values()}):
         print(f"cltune: {device}, budget {options.budget}.")
     print_table([time_cells(row) for row in rows])

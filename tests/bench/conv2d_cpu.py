@@ -15,6 +15,8 @@ from numpy.typing import NDArray
 from peers import Target
 
 Image = NDArray[np.float32]
+# Takes the input and the output.
+Filter = Callable[[Image, Image], None]
 
 RUNS = 31
 MEAN_FILTERS = [3, 5, 7, 9, 11]
@@ -45,22 +47,21 @@ class Cores:
         self.run(lambda core: np.invert(source[core], out=target[core]))
 
 
-def filter_whole(image: Image, weights: Image, output: Image) -> None:
+def filter_dense(weights: Image, image: Image, output: Image) -> None:
     cv2.filter2D(image, -1, weights, dst=output, borderType=cv2.BORDER_CONSTANT)
 
 
 class Stripes:
-    """filter2D on one stripe for each core, with the rows around it that it needs.
+    """A filter on one stripe for each core, with the rows around it that it needs.
 
     Each stripe keeps its own output, so that the time includes no copy to join them.
     """
 
-    def __init__(self, cores: Cores, image: Image, weights: Image) -> None:
+    def __init__(self, cores: Cores, image: Image, apply: Filter, halo: int) -> None:
         self._cores = cores
-        self._weights = weights
+        self._apply = apply
         self._inputs: list[Image] = []
         self._wanted: list[slice] = []
-        halo = len(weights) // 2
         for core in range(cores.count):
             top, bottom = (len(image) * edge // cores.count for edge in (core, core + 1))
             first = max(top - halo, 0)
@@ -69,9 +70,7 @@ class Stripes:
         self._outputs = [np.full_like(stripe, np.nan) for stripe in self._inputs]
 
     def run(self) -> None:
-        self._cores.run(
-            lambda core: filter_whole(self._inputs[core], self._weights, self._outputs[core])
-        )
+        self._cores.run(lambda core: self._apply(self._inputs[core], self._outputs[core]))
 
     def joined(self) -> Image:
         pairs = zip(self._outputs, self._wanted, strict=True)
@@ -96,20 +95,26 @@ def median_ms(cores: Cores, work: Callable[[], None]) -> float:
     return statistics.median(times_ms)
 
 
+def time_filter(cores: Cores, image: Image, apply: Filter, weights: Image) -> dict[str, float]:
+    """Times `apply`, which must be the correlation with `weights`."""
+    size = len(weights)
+    output = np.full_like(image, np.nan)
+    stripes = Stripes(cores, image, apply, size // 2)
+    times_ms = {
+        "OpenCV whole": median_ms(cores, partial(apply, image, output)),
+        "OpenCV striped": median_ms(cores, stripes.run),
+    }
+    expected = correlate(image, weights)
+    require_same("OpenCV", size, float(np.abs(output - expected).max()))
+    require_same("striped OpenCV", size, float(np.abs(stripes.joined() - expected).max()))
+    return times_ms
+
+
 def time_opencv(cores: Cores, side: int, size: int) -> dict[str, float]:
     random = np.random.default_rng(size)
     image = random.random((side, side), np.float32)
     weights = random.uniform(0, 2 / size**2, (size, size)).astype(np.float32)
-    output = np.full_like(image, np.nan)
-    stripes = Stripes(cores, image, weights)
-    times_ms = {
-        "OpenCV whole": median_ms(cores, partial(filter_whole, image, weights, output)),
-        "OpenCV striped": median_ms(cores, stripes.run),
-    }
-    expected = correlate(image, weights)
-    require_same("filter2D", size, float(np.abs(output - expected).max()))
-    require_same("striped filter2D", size, float(np.abs(stripes.joined() - expected).max()))
-    return times_ms
+    return time_filter(cores, image, partial(filter_dense, weights), weights)
 
 
 def targets_of(rows: list[Row]) -> list[Target]:
