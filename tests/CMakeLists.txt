@@ -54,6 +54,14 @@ endfunction()
 cltune_benchmark(fpga_model cltune_estimate)
 cltune_benchmark(fpga_correction cltune_estimate)
 cltune_benchmark(proposal cltune_search)
+# Named here only so that it is linted: primitives_boost.py builds it.
+find_path(BOOST_COMPUTE_DIR boost/compute.hpp)
+if(BOOST_COMPUTE_DIR)
+  add_library(primitives_boost OBJECT EXCLUDE_FROM_ALL bench/primitives_boost.cpp)
+  cltune_configure(primitives_boost)
+  target_include_directories(primitives_boost SYSTEM PRIVATE ${BOOST_COMPUTE_DIR})
+  target_link_libraries(primitives_boost PRIVATE OpenCL::Headers)
+endif()
 
 add_subdirectory(fuzz)
 
