@@ -18,6 +18,10 @@
 #elif defined(__NV_CL_C_VERSION) || defined(cl_nv_pragma_unroll)
 #define CLTUNE_PTX 1
 #define CLTUNE_SUB_GROUPS 0
+#elif defined(cl_intel_subgroups) && defined(cl_amd_media_ops)
+// Oclgrind's compiler claims every vendor's extensions, and has no sub-groups.
+#define CLTUNE_PTX 0
+#define CLTUNE_SUB_GROUPS 0
 #elif defined(cl_intel_subgroups) ||     \
     (defined(cl_khr_subgroup_shuffle) && \
      (defined(__opencl_c_subgroups) ||   \
@@ -42,7 +46,7 @@
 #if CLTUNE_GROUP_SIZE > 1
 #define CLTUNE_UNROLL _Pragma("unroll")
 #else
-#define CLTUNE_UNROLL
+#define CLTUNE_UNROLL _Pragma("unroll 1")
 #endif
 
 CLTUNE_FUNCTION uint cltune_item(void) {

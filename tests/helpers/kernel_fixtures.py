@@ -39,6 +39,8 @@ class Runtime:
         self.spaces = repository / "spaces"
         self.device = ["--device", "gpu"] if name == "gpu" else []
         self.config = {}
+        # A length that spans many work-groups, and is still quick.
+        self.long_prime = {"oclgrind": 4999, "gpu": 1_000_003}.get(name, 70_001)
 
     def _attempt(self, problem, inputs, outputs, settings):
         command = ["run", self.spaces / f"{problem}.json", *self.device, "--json"]
