@@ -83,9 +83,10 @@ def test_it_is_the_defining_sum(runtime, variant):
 
 
 @pytest.mark.parametrize("runtime", ONE_RUNTIME, indirect=True)
-@pytest.mark.parametrize(("kind", "side"), [(np.complex64, 128), (np.complex128, 60)])
-def test_a_filter_as_large_as_the_image_keeps_the_accuracy_of_an_fft(runtime, kind, side):
-    images, weights = noise(0, (3, side, side), kind), noise(1, (side, side), kind)
+@pytest.mark.parametrize(("kind", "size"), [(np.complex64, (128, 24)), (np.complex128, (30, 60))])
+def test_a_filter_as_large_as_the_image_keeps_the_accuracy_of_an_fft(runtime, kind, size):
+    """Both fit the 32 KiB of local memory that every full-profile device reports."""
+    images, weights = noise(0, (3, *size), kind), noise(1, size, kind)
     output = runtime.run(PROBLEM, images, weights)
     assert runtime.config["VARIANT"] == "fft"
     spectra = [np.fft.fft2(each.astype(np.clongdouble)) for each in (images, weights)]
