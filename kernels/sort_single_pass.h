@@ -1,4 +1,4 @@
-// The variant after Adinets and Merrill's Onesweep: one read of the keys counts the digits of all
+// The variant in the style known as Onesweep: one read of the keys counts the digits of all
 // passes, and each pass then reads and writes them once. A tile learns where its keys go by looking
 // back at the tiles before it, so a work-group that has started must keep running while others
 // spin.

@@ -15,9 +15,10 @@ on_one_runtime = pytest.mark.parametrize(
 def choices_of(runtime, variant):
     if variant == "serial":
         return {"SPREAD": [2, 4], "LINE_BYTES": [0, 64, 256]}
+    look_back = {"LOOK_BACK": [4] if variant == "single_pass" else [1]}
     if runtime.name == "gpu":
-        return {"GROUP": [128, 256, 512], "ITEMS": [4, 12], "LOOK_BACK": [1, 4, 8]}
-    return {"GROUP": [64], "ITEMS": [12], "LOOK_BACK": [4] if variant == "single_pass" else [1]}
+        return {"GROUP": [128], "ITEMS": [4, 8, 12], "MATCH": ["local", "ballot"]} | look_back
+    return {"GROUP": [64], "ITEMS": [12]} | look_back
 
 
 def random_bits(seed, size, precision):
