@@ -72,8 +72,8 @@ def test_picture_and_text_weights_match_opencv(intel):
     picture = np.random.default_rng(0).integers(0, 256, (45, 83, 3), np.uint8)
     cv2.imwrite(str(intel.folder / "a.png"), picture)
     (intel.folder / "row.txt").write_text("1/16 5/16 7/16 3/16\n")
-    np.save(intel.folder / "column.npy", [0.125, 0.5, 0.375])
-    files = ["--input", "a.png", "--weights", "row.txt", "--input", "column.npy", "-o", "b.png"]
+    (intel.folder / "column.txt").write_text("0.125\n0.5\n0.375\n")
+    files = ["--input", "a.png", "--weights", "row.txt", "--input", "column.txt", "-o", "b.png"]
     intel("run", PROBLEM, *files, "--border", "reflect")
     row, column = np.array([1, 5, 7, 3]) / 16, np.array([1, 4, 3]) / 8
     expected = cv2.sepFilter2D(picture.astype(np.float64), -1, row, column)
@@ -84,3 +84,23 @@ def test_sweep_has_no_failed_trial(intel, repository):
     flags = ["--filter", "5x4", "--size", "70x40", "--strategy", "random", "--budget", "5"]
     [result] = Runtime("intel", intel, repository).sweep(PROBLEM, *flags)
     assert result["verified_by"] == "reference"
+
+
+def test_one_list_or_one_matrix_serves_both_directions(intel):
+    image = np.random.default_rng(1).integers(0, 9, (9, 12)).astype(np.float32)
+    np.save(intel.folder / "in.npy", image)
+    (intel.folder / "list.txt").write_text("1 2 5")
+    (intel.folder / "matrix.txt").write_text("0 0 0\n1 2 -5\n-2 -4 10\n3 6 -15")
+    command = ["run", "conv2d-separable", "--input=in.npy", "--border=valid", "-o", "out.npy"]
+    for file, column, row in [
+        ("list", [1, 2, 5], [1, 2, 5]),
+        ("matrix", [0, 1, -2, 3], [1, 2, -5]),
+    ]:
+        intel(*command, f"--weights={file}.txt")
+        windows = np.lib.stride_tricks.sliding_window_view(image, (len(column), len(row)))
+        expected = np.einsum("yxji,j,i->yx", windows, column, row)
+        np.testing.assert_allclose(np.load(intel.folder / "out.npy"), expected, atol=1e-4)
+
+    (intel.folder / "cross.txt").write_text("0 1 0\n1 4 1\n0 1 0")
+    error = intel.error(*command, "--weights=cross.txt")
+    assert "cross.txt is not separable: row 1 is not a multiple of row 2" in error

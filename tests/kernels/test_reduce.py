@@ -72,3 +72,11 @@ def test_a_long_sum_does_not_round_its_terms_away(intel):
 def test_sweep(intel, problem):
     results = intel.results("sweep", problem, "--size=5003", "--set=op=sum,argmax", "--budget=2")
     assert [result["counts"]["ok"] for result in results] == [2, 2]
+
+
+@pytest.mark.parametrize(("offsets", "fault"), [("0,7,5", "2 is 5"), ("0,4,11", "2 is 11")])
+def test_offsets_that_are_no_segments_are_refused(cltune, offsets, fault):
+    np.save(cltune.folder / "ten.npy", np.ones(10, np.float32))
+    inputs = ["--input=ten.npy", f"--input=offsets={offsets}"]
+    error = cltune.error("run", "segmented-reduce", *inputs, "-o", "sums.npy")
+    assert f"element {fault}; offsets must never fall, and lie from 0 to 10" in error

@@ -10,6 +10,7 @@
 #include "tuner/io/weights.hpp"
 #include "tuner/support/error.hpp"
 #include "tuner/support/text.hpp"
+#include "tuner/sweep/factors.hpp"
 
 namespace cltune::cli {
 namespace {
@@ -47,6 +48,18 @@ bool is_existing_path(const std::string& text) {
   return std::filesystem::exists(text, ignored);
 }
 
+/// A text file, or a filter's name.
+bool is_written_as_weights(const std::string& text) {
+  const std::string extension = to_lower(std::filesystem::path(text).extension().string());
+  return extension == ".txt" || extension == ".csv" || extension == ".tsv" ||
+         (!is_existing_path(text) && is_filter_name(text));
+}
+
+InputData weights_data(const std::string& file_or_name) {
+  Weights read = read_weights(file_or_name);
+  return {file_or_name, std::move(read.array), read.is_complex, read.is_npy};
+}
+
 }  // namespace
 
 GivenData read_given_data(const Problem& problem, const std::vector<std::string>& inputs,
@@ -71,6 +84,10 @@ GivenData read_given_data(const Problem& problem, const std::vector<std::string>
       data.is_typed = false;
       continue;
     }
+    if (input != first && is_written_as_weights(data.label)) {
+      data = weights_data(data.label);
+      continue;
+    }
     ArrayFile file = read_array_file(data.label);
     data.is_complex = file.is_complex;
     data.is_image = file.is_image;
@@ -80,11 +97,11 @@ GivenData read_given_data(const Problem& problem, const std::vector<std::string>
     data.array = file.has_alpha ? colours_of(file) : std::exchange(file.array, {});
     if (input == first) given.first_file = std::move(file);
   }
-  if (weights.empty()) return given;
-  const std::string name = second_input_name(problem, weights);
-  Weights read = read_weights(weights);
-  given.inputs.emplace_back(
-      name, InputData{weights, std::move(read.array), read.is_complex, read.is_npy});
+  if (!weights.empty()) {
+    const std::string name = second_input_name(problem, weights);
+    given.inputs.emplace_back(name, weights_data(weights));
+  }
+  add_columns(problem, given.inputs);
   return given;
 }
 

@@ -73,6 +73,10 @@ struct BufferSpec {
   int counter = -1;
   /// Whether the user's extra leading dimensions fold into the first. Else one is of channels.
   bool folds = false;
+  /// The input that is the row of a separable matrix, whose column this is; empty if none is.
+  std::string column_of;
+  /// The user's data must never fall, and lie from 0 to this.
+  std::optional<Expression> offsets_into;
 };
 
 /// A scalar, or a vector with one value for each lane or one for all.

@@ -16,7 +16,8 @@ class BufferReader {
 
   [[nodiscard]] BufferSpec buffer(const JsonNode& node) const {
     node.allow_only({"role", "type", "shape", "when", "complex", "data", "default",
-                     "extra_dimensions", "expected", "used", "tolerance", "image", "normalised"});
+                     "extra_dimensions", "expected", "used", "tolerance", "image", "normalised",
+                     "column_of", "offsets_into"});
     BufferSpec buffer{.name = node.key(),
                       .role = static_cast<BufferRole>(
                           word_index(node.at("role"), {"input", "output", "scratch", "inout"}))};
@@ -130,6 +131,18 @@ class BufferReader {
       if (!has_input_role(buffer.role)) extra->fail("only an input is given extra dimensions");
       buffer.folds = word_index(*extra, {"channels", "fold"}) == 1;
       if (buffer.folds && buffer.shape.empty()) extra->fail("there is no dimension to fold into");
+    }
+    if (const JsonNode* end = node.find("offsets_into")) {
+      if (!has_input_role(buffer.role)) end->fail("only an input's data are checked");
+      buffer.offsets_into = scope_.expression(*end, kSameForEveryConfig);
+    }
+    if (const JsonNode* row = node.find("column_of")) {
+      buffer.column_of = row->as_string();
+      const auto found = std::ranges::find(problem_.buffers, buffer.column_of, &BufferSpec::name);
+      if (!has_input_role(buffer.role) || found == problem_.buffers.end() ||
+          !has_input_role(found->role)) {
+        row->fail("an input can be the column of an earlier input only");
+      }
     }
   }
 

@@ -54,6 +54,8 @@ class DataFitter {
     for (const CaseField& field : problem_.case_fields) settle(field);
     ++fit_.progress;
     for (const std::size_t input : order_) check_size(input);
+    ++fit_.progress;
+    for (const std::size_t input : order_) check_offsets(input);
   }
 
  private:
@@ -226,6 +228,20 @@ class DataFitter {
     if (product_of(wanted) == product_of(given)) return;
     throw InputError("{} is {}, and \"{}\" must be {}", data.label, fmt::join(given, " by "),
                      buffer.name, fmt::join(wanted, " by "));
+  }
+
+  void check_offsets(std::size_t input) const {
+    const std::optional<Expression>& limit = buffer_of(input).offsets_into;
+    const std::optional<Value> end = limit ? known_.value_of(*limit) : std::nullopt;
+    if (!end || !end->is_number()) return;
+    const InputData& data = inputs_[input].second;
+    double previous = 0;
+    for (std::size_t i = 0; i < data.array.count(); previous = data.array.get(i++)) {
+      const double offset = data.array.get(i);
+      if (offset >= previous && offset <= end->as_real()) continue;
+      throw InputError("{}: element {} is {}; offsets must never fall, and lie from 0 to {}",
+                       data.label, i, offset, end->to_string());
+    }
   }
 
   const Problem& problem_;
