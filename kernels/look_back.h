@@ -5,7 +5,6 @@
 // running. Tiles are taken by ticket, which ensures that all earlier ones have started.
 //
 // Needs:  Partial, combine_partials, no_partial and the collectives `partial_...`
-//         BACKOFF_NS  the pause between two looks, on NVIDIA
 
 #pragma once
 
@@ -96,13 +95,9 @@ INLINE Partial result_before(global uint* states, uint tile, local Partial* scra
   for (int mine = (int)(tile + cltune_lane()) - 32;; mine -= 32) {
     Partial partial = no_partial();
     uint status = kRunningResult;
-    while (true) {
+    do {
       if (mine >= 0) status = read_state(states, mine, &partial);
-      if (lanes_where(status == kNothingYet) == 0) break;
-#if BACKOFF_NS > 0
-      __asm__ volatile("nanosleep.u32 %0;" : : "r"(BACKOFF_NS));
-#endif
-    }
+    } while (lanes_where(status == kNothingYet) != 0);
     const uint finished = lanes_where(status == kRunningResult);
     if (finished >> cltune_lane() > 1) partial = no_partial();
     before = combine_partials(partial_sub_group_reduce(partial, scratch), before);
