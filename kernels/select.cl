@@ -1,7 +1,7 @@
 // The elements that pass a test, in their order, and how many they are.
 //
 // Problem:  PRECISION
-//           KEEP          greater, less or not_equal than criterion[0]; or flagged in criterion
+//           KEEP          greater, less or not_equal than threshold[0]; or flagged
 // Tunable:  as in scan.cl
 // Launch:   single_pass: clear_states, then select_tiles with a work-group for each tile
 //           two_pass: select_counts, then select_chunks, with one for each `chunk` elements
@@ -21,8 +21,10 @@ CLTUNE_DEFINE_COLLECTIVES(partial, Partial, CLTUNE_ADD, 0u)
 typedef uchar Criterion;
 typedef WIDE(uchar) CriterionVector ALIGNED_AS(uchar);
 DEFINE_RUN_LOAD(flags, Criterion, CriterionVector)
+#define CRITERIA global const Stored *no_threshold, global const uchar *restrict criterion
 #else
 typedef Stored Criterion;
+#define CRITERIA global const Stored *restrict criterion, global const uchar *no_flags
 #endif
 
 #if KEEP_IS_GREATER
@@ -111,8 +113,7 @@ INLINE void write_packed(global Stored* output, uint total, local StoredVector* 
 
 #include "look_back.h"
 
-GROUP_KERNEL select_tiles(global const Stored* restrict input,
-                          global const Criterion* restrict criterion,
+GROUP_KERNEL select_tiles(global const Stored* restrict input, CRITERIA,
                           global Stored* restrict output, global uint* count, global uint* states,
                           uint size) {
   local StoredVector staging[STAGING_VECTORS];
@@ -129,8 +130,7 @@ GROUP_KERNEL select_tiles(global const Stored* restrict input,
 
 #else
 
-GROUP_KERNEL select_counts(global const Stored* restrict input,
-                           global const Criterion* restrict criterion, global uint* counts,
+GROUP_KERNEL select_counts(global const Stored* restrict input, CRITERIA, global uint* counts,
                            uint chunk) {
   local uint scratch[CLTUNE_SCRATCH];
   // The last chunk's count is never needed, so each of these is whole.
@@ -150,8 +150,7 @@ GROUP_KERNEL select_counts(global const Stored* restrict input,
   if (cltune_item() == 0) counts[get_group_id(0)] = total;
 }
 
-GROUP_KERNEL select_chunks(global const Stored* restrict input,
-                           global const Criterion* restrict criterion,
+GROUP_KERNEL select_chunks(global const Stored* restrict input, CRITERIA,
                            global Stored* restrict output, global uint* count,
                            global const uint* counts, uint size, uint chunk) {
   local StoredVector staging[STAGING_VECTORS];

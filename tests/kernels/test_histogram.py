@@ -85,10 +85,9 @@ def test_samples_at_the_edges_of_bins(runtime, precision, low, high, bins):
 
 
 @on_one_runtime
-def test_equal_samples_and_an_empty_range(runtime):
+def test_equal_samples(runtime):
     samples = np.full(70_001, 9, np.int16)
     check(runtime, samples, 0, 10, 5, VARIANT="global")
-    check(runtime, samples, 9, -9, 5, VARIANT="global")
 
 
 def test_a_photo_needs_no_flags(cltune, repository):
@@ -102,3 +101,10 @@ def test_a_photo_needs_no_flags(cltune, repository):
 @on_one_runtime
 def test_a_sweep_has_no_wrong_trial(runtime):
     runtime.sweep("histogram", "--precision=fp32", "--set=bins=77", "--size=5003", "--budget=3")
+
+
+def test_the_range_is_shown_if_it_is_the_default_and_must_rise(intel):
+    np.save(intel.folder / "samples.npy", np.float32([0.5, 2, 50]))
+    command = ["run", "histogram", "--input=samples.npy", "-o", "counts.npy"]
+    assert '"range" is 0 to 1' in intel(*command).stderr
+    assert '"range" must rise, and 1 follows 5' in intel.error(*command, "--input=range=5,1")

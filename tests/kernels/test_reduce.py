@@ -80,3 +80,11 @@ def test_offsets_that_are_no_segments_are_refused(cltune, offsets, fault):
     inputs = ["--input=ten.npy", f"--input=offsets={offsets}"]
     error = cltune.error("run", "segmented-reduce", *inputs, "-o", "sums.npy")
     assert f"element {fault}; offsets must never fall, and lie from 0 to 10" in error
+
+
+def test_sums_that_cancel_or_wrap_can_be_tuned(intel):
+    values = np.random.default_rng(0).normal(size=100_000).astype(np.float32)
+    np.save(intel.folder / "centred.npy", values - values.mean())
+    for flags in (["--input=centred.npy"], ["--precision=i32", "--size=999", "--max-error=1e-3"]):
+        [result] = intel.results("sweep", "reduce", *flags, "--budget=1")
+        assert result["counts"]["ok"] == 1

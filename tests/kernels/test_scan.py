@@ -94,3 +94,12 @@ def test_select(runtime, variant, keep):
 def test_sweep(intel, problem):
     [result] = intel.results("sweep", problem, "--size=5003", "--budget=3")
     assert result["counts"]["ok"] == 3
+
+
+def test_one_boolean_is_a_flag_and_flags_are_never_made_up(intel):
+    np.save(intel.folder / "x.npy", np.float32([-5]))
+    np.save(intel.folder / "mask.npy", np.array([True]))
+    command = ["run", "select", "--input=x.npy", "-o", "kept.npy"]
+    intel(*command, "--input=mask.npy")
+    assert np.load(intel.folder / "kept.npy").tolist() == [-5]
+    assert 'needs data for "flags"' in intel.error(*command, "--set=keep=flagged")

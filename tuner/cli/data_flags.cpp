@@ -99,7 +99,9 @@ GivenData read_given_data(const Problem& problem, const std::vector<std::string>
   }
   if (!weights.empty()) {
     const std::string name = second_input_name(problem, weights);
-    given.inputs.emplace_back(name, weights_data(weights));
+    const auto numbers = is_existing_path(weights) ? std::nullopt : literal_numbers(weights);
+    given.inputs.emplace_back(
+        name, numbers ? InputData{weights, *numbers, false, false} : weights_data(weights));
   }
   add_columns(problem, given.inputs);
   return given;

@@ -204,7 +204,7 @@ Array fit_to_buffer(Array array, const std::string& label, const BufferPlan& buf
       continue;
     }
     throw InputError(
-        "{} holds {}, which does not fit {}; choose another --precision", label,
+        "{} holds {}, which does not fit {}; convert it, or choose another --precision", label,
         is_floating(array.type) ? fmt::format("{}", array.get(i)) : fmt::format("{:.0f}", value),
         name_of(buffer.type));
   }

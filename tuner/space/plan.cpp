@@ -38,14 +38,15 @@ void to_json(Json& json, const BufferPlan& buffer) {
     json.update(
         {{"scaled_tolerance", buffer.scaled_tolerance}, {"scale_quantile", buffer.scale_quantile}});
   }
+  if (buffer.input_tolerance != 0) json["input_tolerance"] = buffer.input_tolerance;
   if (buffer.initial) json["initial"] = buffer.initial;
   if (buffer.expected) json["expected"] = buffer.expected;
   if (buffer.image.channels > 0) json["image"] = buffer.image;
   if (buffer.counter >= 0) json["counter"] = buffer.counter;
 }
 CLTUNE_JSON_READ(BufferPlan, buffer, name, role, type, shape, data_kind, data, absolute_tolerance,
-                 relative_tolerance, scaled_tolerance, scale_quantile, initial, expected, image,
-                 counter)
+                 relative_tolerance, scaled_tolerance, scale_quantile, input_tolerance, initial,
+                 expected, image, counter)
 
 void to_json(Json& json, const Argument& argument) {
   json = {{"buffer", argument.buffer}, {"scalar", argument.scalar}};

@@ -70,6 +70,8 @@ struct BufferPlan {
   double relative_tolerance = 0;
   double scaled_tolerance = 0;
   double scale_quantile = 0.5;
+  /// Adds this share of the first input's median magnitude to the absolute tolerance.
+  double input_tolerance = 0;
   Contents initial;
   /// Stands in for what the reference would compute.
   Contents expected;

@@ -98,7 +98,8 @@ void plan_data(const Problem& problem, const std::optional<DataSpec>& data, cons
 }
 
 void plan_tolerance(const BufferSpec& spec, const Slots& slots, BufferPlan& buffer) {
-  if (!spec.absolute_tolerance && !spec.relative_tolerance && !spec.scaled_tolerance) {
+  if (!spec.absolute_tolerance && !spec.relative_tolerance && !spec.scaled_tolerance &&
+      !spec.input_tolerance) {
     buffer.relative_tolerance = buffer.scaled_tolerance = default_tolerance(buffer.type);
     return;
   }
@@ -110,6 +111,7 @@ void plan_tolerance(const BufferSpec& spec, const Slots& slots, BufferPlan& buff
   buffer.absolute_tolerance = bound(spec.absolute_tolerance);
   buffer.relative_tolerance = bound(spec.relative_tolerance);
   buffer.scaled_tolerance = bound(spec.scaled_tolerance);
+  buffer.input_tolerance = bound(spec.input_tolerance);
 }
 
 }  // namespace

@@ -107,6 +107,10 @@ Plan oracle_plan(const Space& space) {
 
 /// The same case in the widest precision that the target can take.
 Space widest_space(const Space& space) {
+  // Integers do not round, and may wrap, which no floating type would repeat.
+  const Value* own = find_value(space.the_case(), "precision");
+  const auto type = own != nullptr ? parse_element_type(own->to_string()) : std::nullopt;
+  if (type && !is_floating(*type)) return space;
   for (const Value& precision : floating_precisions(space.problem())) {
     if (precision == *find_value(space.the_case(), "precision")) break;
     if (parse_element_type(precision.to_string()) == ElementType::fp64 && !space.target().fp64) {

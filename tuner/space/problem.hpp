@@ -63,6 +63,7 @@ struct BufferSpec {
   std::optional<Expression> absolute_tolerance;
   std::optional<Expression> relative_tolerance;
   std::optional<Expression> scaled_tolerance;
+  std::optional<Expression> input_tolerance;
   /// Where it is false the buffer has no elements, and nothing else of it is evaluated.
   Expression when{Value(true)};
   /// Where it is true the buffer has a last dimension of real and imaginary parts.
@@ -77,6 +78,8 @@ struct BufferSpec {
   std::string column_of;
   /// The user's data must never fall, and lie from 0 to this.
   std::optional<Expression> offsets_into;
+  /// Each of the user's elements must exceed the one before.
+  bool rises = false;
 };
 
 /// A scalar, or a vector with one value for each lane or one for all.

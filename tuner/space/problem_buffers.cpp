@@ -17,7 +17,7 @@ class BufferReader {
   [[nodiscard]] BufferSpec buffer(const JsonNode& node) const {
     node.allow_only({"role", "type", "shape", "when", "complex", "data", "default",
                      "extra_dimensions", "expected", "used", "tolerance", "image", "normalised",
-                     "column_of", "offsets_into"});
+                     "column_of", "offsets_into", "rises"});
     BufferSpec buffer{.name = node.key(),
                       .role = static_cast<BufferRole>(
                           word_index(node.at("role"), {"input", "output", "scratch", "inout"}))};
@@ -136,6 +136,10 @@ class BufferReader {
       if (!has_input_role(buffer.role)) end->fail("only an input's data are checked");
       buffer.offsets_into = scope_.expression(*end, kSameForEveryConfig);
     }
+    if (const JsonNode* rises = node.find("rises")) {
+      if (!has_input_role(buffer.role)) rises->fail("only an input's data are checked");
+      buffer.rises = rises->as_bool();
+    }
     if (const JsonNode* row = node.find("column_of")) {
       buffer.column_of = row->as_string();
       const auto found = std::ranges::find(problem_.buffers, buffer.column_of, &BufferSpec::name);
@@ -161,10 +165,11 @@ class BufferReader {
 
   void read_tolerance(const JsonNode& node, BufferSpec& buffer) const {
     if (!has_output_role(buffer.role)) node.fail("only an output has a tolerance");
-    node.allow_only({"absolute", "relative", "scaled"});
+    node.allow_only({"absolute", "relative", "scaled", "of_input"});
     for (const JsonNode& bound : node.members()) {
       (bound.key() == "absolute"   ? buffer.absolute_tolerance
        : bound.key() == "relative" ? buffer.relative_tolerance
+       : bound.key() == "of_input" ? buffer.input_tolerance
                                    : buffer.scaled_tolerance) =
           scope_.expression(bound, kSameForEveryConfig);
     }

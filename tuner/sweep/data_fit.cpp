@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <numeric>
 #include <set>
@@ -55,7 +56,10 @@ class DataFitter {
     ++fit_.progress;
     for (const std::size_t input : order_) check_size(input);
     ++fit_.progress;
-    for (const std::size_t input : order_) check_offsets(input);
+    for (const std::size_t input : order_) {
+      check_offsets(input);
+      check_rising(input);
+    }
   }
 
  private:
@@ -119,6 +123,9 @@ class DataFitter {
       const InputData& data = inputs_[input].second;
       const Expression& type = buffer_of(input).type;
       const auto field = std::ranges::find(problem_.case_fields, type.text(), &CaseField::name);
+      // Booleans, which are read as u8, go where such are wanted if there is a choice.
+      const bool may_be_mask = input != order_.front() && data.array.type == ElementType::u8;
+      if (may_be_mask && known_.value_of(type) != Value(name_of(ElementType::u8))) ++fit_.strain;
       if (field == problem_.case_fields.end() || !decided.insert(field->name).second) continue;
       const Value* own = match_value(field->choices, name_of(data.array.type));
       if (own == nullptr || !data.is_typed) continue;
@@ -226,8 +233,22 @@ class DataFitter {
     if (lanes > 1) wanted.push_back(lanes);
     const Sides& given = lanes > 1 ? data.array.shape : sides_[input];
     if (product_of(wanted) == product_of(given)) return;
-    throw InputError("{} is {}, and \"{}\" must be {}", data.label, fmt::join(given, " by "),
+    throw InputError("{} {} {}, and \"{}\" must be {}", data.label,
+                     given.size() == 1 ? "has a length of" : "is", fmt::join(given, " by "),
                      buffer.name, fmt::join(wanted, " by "));
+  }
+
+  void check_rising(std::size_t input) const {
+    const InputData& data = inputs_[input].second;
+    // Doubles hold the order of long integers, but may make neighbours equal.
+    const bool may_round = size_of(data.array.type) == 8 && !is_floating(data.array.type);
+    for (std::size_t i = 1; buffer_of(input).rises && i < data.array.count(); ++i) {
+      const double before = data.array.get(i - 1);
+      const double value = data.array.get(i);
+      if (value > before || (may_round && value == before && std::abs(value) >= 0x1p53)) continue;
+      throw InputError("{}: \"{}\" must rise, and {} follows {}", data.label, buffer_of(input).name,
+                       value, before);
+    }
   }
 
   void check_offsets(std::size_t input) const {

@@ -78,9 +78,15 @@ class Executor {
     if (layout == layouts_.end()) {
       const std::optional<DataSpec>& fallback = space_.problem().buffers[place].default_data;
       if (!fallback) return initial_data(buffer, place);
-      return formula_contents(fallback->values.front(), space_.fixed_slots(), fallback->index_slot,
-                              buffer)
-          .make();
+      Array made = formula_contents(fallback->values.front(), space_.fixed_slots(),
+                                    fallback->index_slot, buffer)
+                       .make();
+      if (made.count() == 2 && space_.problem().buffers[place].rises && channel == 0) {
+        executed_.notes.push_back(
+            fmt::format("\"{0}\" is {1} to {2}; --input {0}=LOW,HIGH changes it", buffer.name,
+                        made.get(0), made.get(1)));
+      }
+      return made;
     }
     const InputData& data = inputs_[layout - layouts_.begin()].second;
     const auto fitted = [&](bool rounds_integers) {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "tuner/io/weights.hpp"
 #include "tuner/support/error.hpp"
 
 namespace cltune {
@@ -62,7 +63,9 @@ void add_columns(const Problem& problem, NamedInputs& inputs) {
     InputData& row = inputs[row_place->second].second;
     InputData column = row;
     const std::vector<std::size_t>& shape = row.array.shape;
-    if (shape.size() == 2 && shape[0] > 1 && shape[1] > 1 && !row.is_complex) {
+    // Text has no other way to write a list than as one row or column.
+    const bool is_text = !row.is_typed && !is_filter_name(row.label);
+    if (shape.size() == 2 && !row.is_complex && (!is_text || (shape[0] > 1 && shape[1] > 1))) {
       column.array = split_matrix(row);
     }
     inputs.emplace_back(buffer.name, std::move(column));

@@ -120,7 +120,14 @@ void Fixture::compute_expected_outputs(const BuiltProgram& reference_program) {
 }
 
 void Fixture::resolve_tolerances() {
+  const auto input =
+      std::ranges::find_if(buffers_, [](const FencedBuffer& each) { return each.plan.is_input(); });
   for (FencedBuffer& buffer : buffers_) {
+    if (buffer.plan.input_tolerance > 0 && input != buffers_.end()) {
+      buffer.plan.absolute_tolerance +=
+          buffer.plan.input_tolerance *
+          typical_magnitude(sample_of(input->original, input->plan.type), 0.5);
+    }
     if (!buffer.expected.memory || buffer.plan.scaled_tolerance == 0) continue;
     buffer.plan.absolute_tolerance +=
         buffer.plan.scaled_tolerance *
