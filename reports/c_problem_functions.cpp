@@ -15,9 +15,9 @@ void CProblem::add_space() {
                         : value.kind() == Value::Kind::boolean ? "boolean"
                                                                : "integer";
     const std::string fact = name.substr(name.find('.') + 1);
-    // It follows from the other facts, also in a tuned_device that the caller has filled in.
-    const std::string source =
-        fact == "forward_progress" ? "impl_has_forward_progress(device)" : "device->" + fact;
+    // These follow from the other facts, also in a tuned_device that the caller has filled in.
+    const bool is_derived = fact == "forward_progress" || fact == "nvidia_capability";
+    const std::string source = is_derived ? "impl_" + fact + "(device)" : "device->" + fact;
     facts += fmt::format("  s->slots[IMPL_DEVICE_{}] = impl_{}({});\n", fact, maker, source);
   }
   text_->add(fmt::format(

@@ -2,8 +2,14 @@ static inline impl_value impl_c_string(const char* text) {
   return impl_string(text, strlen(text));
 }
 
-static inline int impl_has_forward_progress(const tuned_device* device) {
+static inline int impl_forward_progress(const tuned_device* device) {
   return strcmp(device->type, "cpu") == 0 || strcmp(device->runtime, "nvidia") == 0;
+}
+
+static inline int64_t impl_nvidia_capability(const tuned_device* device) {
+  const int takes_ptx =
+      strcmp(device->runtime, "nvidia") == 0 && strncmp(device->architecture, "sm_", 3) == 0;
+  return takes_ptx ? strtol(device->architecture + 3, NULL, 10) : 0;
 }
 
 // Cuts what does not fit.

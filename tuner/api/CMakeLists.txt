@@ -1,6 +1,6 @@
 set(public_headers ${PROJECT_SOURCE_DIR}/include)
 
-cltune_library(api PUBLIC cltune_sweep)
+cltune_library(api PUBLIC cltune_sweep cltune_network)
 target_include_directories(cltune_api PUBLIC ${public_headers})
 target_compile_definitions(cltune_api PRIVATE CLTUNE_VERSION="${PROJECT_VERSION}")
 # It only passes calls on.

@@ -38,6 +38,8 @@ std::size_t WorkloadEstimator::PatternHash::operator()(const AccessPattern& acce
 WorkloadEstimator::WorkloadEstimator(const Space& space, std::optional<Architecture> architecture)
     : architecture_(std::move(architecture)) {
   for (const LaunchSpec& spec : space.problem().candidate.launches) {
+    // Setup is not timed. Leaving out what only may be setup keeps the estimates lower bounds.
+    if (!spec.setup.slots_read().empty() || spec.setup.evaluate_bool({})) continue;
     Launch launch{.needs = {space, spec},
                   .has_groups = !spec.local.empty(),
                   .repeat = {space, spec.repeat},

@@ -65,7 +65,20 @@ void from_json(const Json& json, Argument& argument) {
   argument.sampler = json.value("sampler", Sampler());
 }
 
-CLTUNE_JSON_FIELDS(Launch, launch, kernel, global, local, arguments)
+void to_json(Json& json, const Launch& launch) {
+  json = {{"kernel", launch.kernel},
+          {"global", launch.global},
+          {"local", launch.local},
+          {"arguments", launch.arguments}};
+  if (launch.is_setup) json["is_setup"] = true;
+}
+CLTUNE_JSON_READ(Launch, launch, kernel, global, local, arguments, is_setup)
+
+std::vector<Launch> launches_where(const std::vector<Launch>& launches, bool is_setup) {
+  std::vector<Launch> chosen = launches;
+  std::erase_if(chosen, [&](const Launch& launch) { return launch.is_setup != is_setup; });
+  return chosen;
+}
 
 void to_json(Json& json, const Plan& plan) {
   json = {{"program", plan.program}, {"buffers", plan.buffers}, {"launches", plan.launches}};

@@ -120,7 +120,13 @@ struct Launch {
   /// Empty leaves the choice to the driver.
   std::vector<std::size_t> local;
   std::vector<Argument> arguments;
+  /// It only prepares scratch buffers from inputs that rarely change, and is not timed.
+  bool is_setup = false;
 };
+
+/// Those of the launches that are setup, or those that are not.
+[[nodiscard]] std::vector<Launch> launches_where(const std::vector<Launch>& launches,
+                                                 bool is_setup);
 
 /// A problem, case and config resolved to plain data.
 struct Plan {

@@ -33,6 +33,10 @@ void plan_launches(const LaunchSpec& spec, Slots slots, std::vector<Launch>& lau
     for (const ArgumentSpec& argument : spec.arguments) {
       launch.arguments.push_back(plan_argument(argument, slots));
     }
+    launch.is_setup = spec.setup.evaluate_bool(slots);
+    if (launch.is_setup && !launches.empty() && !launches.back().is_setup) {
+      spec.setup.fail("a setup launch must come before all others");
+    }
     launches.push_back(std::move(launch));
   }
 }
@@ -210,7 +214,7 @@ TrialPlanner::TrialPlanner(const Space& space) : space_(&space) {
 
 std::vector<Plan> TrialPlanner::candidate(ConfigView config) const {
   std::vector<Plan> plans{plan_of(*space_, config)};
-  if (plans.front().launches.empty()) {
+  if (plans.front().launches.empty() || plans.front().launches.back().is_setup) {
     space_->problem().candidate.launches.front().global.front().fail(
         fmt::format("nothing is launched for {}, so there is nothing to time",
                     describe(values_of(space_->axes(), config))));

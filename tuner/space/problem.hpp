@@ -112,6 +112,7 @@ struct LaunchSpec {
   std::string kernel;
   Expression when{Value(true)};
   Expression repeat{Value(1)};
+  Expression setup{Value(false)};
   std::vector<Expression> global;
   std::vector<Expression> local;
   Expression local_bytes;
@@ -143,7 +144,7 @@ using ExactCheck = std::map<std::size_t, Expression>;
 /// A config that is known to be good where `when` holds.
 struct Start {
   Expression when{Value(true)};
-  NamedValues config;
+  std::vector<std::pair<std::string, Expression>> config;
 };
 
 /// What candidates' outputs are compared with.

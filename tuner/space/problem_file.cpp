@@ -16,12 +16,16 @@ std::string optional_text(const JsonNode& node, std::string_view key, const std:
   return text != nullptr ? text->as_string() : absent;
 }
 
-NamedValues read_config(const JsonNode& node, const Problem& problem) {
+void allow_only_parameters(const JsonNode& node, const Problem& problem) {
   std::vector<std::string> names;
   for (std::size_t i = 0; i < problem.parameter_count; ++i) {
     names.push_back(problem.parameter(i).name);
   }
   node.allow_only(names);
+}
+
+NamedValues read_config(const JsonNode& node, const Problem& problem) {
+  allow_only_parameters(node, problem);
   NamedValues config;
   for (const JsonNode& value : node.members()) config.push_back({value.key(), literal_of(value)});
   return config;
@@ -29,7 +33,15 @@ NamedValues read_config(const JsonNode& node, const Problem& problem) {
 
 Start read_start(const JsonNode& node, const ProblemScope& scope, const Problem& problem) {
   node.allow_only({"when", "config"});
-  Start start{.config = read_config(node.at("config"), problem)};
+  allow_only_parameters(node.at("config"), problem);
+  Start start;
+  for (const JsonNode& value : node.at("config").members()) {
+    if (value.is(JsonNode::Kind::object)) value.allow_only({"expression"});
+    start.config.emplace_back(value.key(), value.is(JsonNode::Kind::object)
+                                               ? scope.expression(value.at("expression"),
+                                                                  ProblemScope::Parameters::refused)
+                                               : Expression(literal_of(value), value.where()));
+  }
   if (const JsonNode* when = node.find("when")) {
     start.when = scope.expression(*when, ProblemScope::Parameters::refused);
   }
@@ -77,19 +89,19 @@ Problem parse_problem(const std::string& text, const std::string& file_name,
   return problem;
 }
 
-Problem read_problem(const JsonNode& root, const std::string& file_name,
-                     const ProblemFiles& files) {
-  if (const JsonNode* format = root.find("format");
+Problem read_problem(const JsonNode& own, const std::string& file_name, const ProblemFiles& files) {
+  if (const JsonNode* format = own.find("format");
       format != nullptr && format->as_integer() != kProblemFormat) {
     format->fail(fmt::format("this cltune reads format {}; format {} needs a newer release",
                              kProblemFormat, format->as_integer()));
   }
-  root.allow_only({"format",   "$schema",  "name",       "description", "source",      "include",
-                   "options",  "case",     "parameters", "derived",     "constraints", "arithmetic",
-                   "buffers",  "launches", "reference",  "exact",       "work",        "fpga",
-                   "baseline", "starts",   "presets"});
-  Problem problem{.name = optional_text(root, "name", std::filesystem::path(file_name).stem()),
-                  .description = optional_text(root, "description", "")};
+  own.allow_only({"format",     "uses",     "$schema",  "name",       "description", "source",
+                  "include",    "options",  "case",     "parameters", "derived",     "constraints",
+                  "arithmetic", "buffers",  "launches", "reference",  "exact",       "work",
+                  "fpga",       "baseline", "starts",   "presets"});
+  Problem problem{.name = optional_text(own, "name", std::filesystem::path(file_name).stem()),
+                  .description = optional_text(own, "description", "")};
+  const JsonNode root = with_parts(own, files, problem);
   ProblemScope scope(problem);
   read_variables(root, scope, problem);
   read_buffers(root, scope, files, problem);

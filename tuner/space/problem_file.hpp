@@ -23,7 +23,7 @@ struct ProblemFiles {
                                     const ProblemFiles& files);
 
 /// The same from a problem file's document. It leaves the problem's `text` empty.
-[[nodiscard]] Problem read_problem(const JsonNode& root, const std::string& file_name,
+[[nodiscard]] Problem read_problem(const JsonNode& own, const std::string& file_name,
                                    const ProblemFiles& files);
 
 }  // namespace cltune

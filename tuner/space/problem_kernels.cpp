@@ -82,7 +82,7 @@ class KernelReader {
         file->fail("the sources are larger than the limit of " + format_bytes(kMostSourceBytes));
       }
     }
-    if (problem_.sources.empty()) node.fail("needs at least one file");
+    if (one_or_many(node).empty()) node.fail("needs at least one file");
     return text;
   }
 

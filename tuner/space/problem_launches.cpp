@@ -28,8 +28,8 @@ AccessSpec read_access(const JsonNode& node, const ProblemScope& scope,
 
 LaunchSpec read_launch(const JsonNode& node, const ProblemScope& scope, const Problem& problem,
                        ProblemScope::Parameters parameters) {
-  node.allow_only({"kernel", "when", "repeat", "global", "local", "local_bytes", "private_bytes",
-                   "accesses", "other_instructions", "arguments"});
+  node.allow_only({"kernel", "when", "repeat", "setup", "global", "local", "local_bytes",
+                   "private_bytes", "accesses", "other_instructions", "arguments"});
   LaunchSpec launch{.kernel = node.at("kernel").as_string(),
                     .global = scope.expressions(node.at("global"), parameters)};
   if (launch.global.empty() || launch.global.size() > 3) {
@@ -47,6 +47,7 @@ LaunchSpec read_launch(const JsonNode& node, const ProblemScope& scope, const Pr
   };
   read_optional("when", launch.when);
   read_optional("repeat", launch.repeat);
+  read_optional("setup", launch.setup);
   read_optional("local_bytes", launch.local_bytes);
   read_optional("other_instructions", launch.other_instructions);
   if (const JsonNode* bytes = node.find("private_bytes")) {

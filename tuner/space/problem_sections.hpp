@@ -5,6 +5,9 @@
 
 namespace cltune {
 
+/// The file with the parts that it "uses" added. Their texts go into the problem's sources.
+[[nodiscard]] JsonNode with_parts(const JsonNode& own, const ProblemFiles& files, Problem& problem);
+
 // Each reads some top-level keys of a problem file into `problem`, and needs those before it.
 
 /// "case", "parameters", "derived" and "constraints".

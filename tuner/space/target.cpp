@@ -2,6 +2,7 @@
 
 #include "tuner/support/hash.hpp"
 #include "tuner/support/json.hpp"
+#include "tuner/support/text.hpp"
 
 namespace cltune {
 
@@ -19,6 +20,8 @@ std::string Target::key() const {
 }
 
 NamedValues Target::facts() const {
+  const bool takes_ptx = runtime == "nvidia" && architecture.starts_with("sm_");
+  const auto capability = takes_ptx ? parse_integer(architecture.substr(3)) : std::nullopt;
   return {{"device.name", name},
           {"device.type", type},
           {"device.vendor", vendor},
@@ -32,7 +35,8 @@ NamedValues Target::facts() const {
           {"device.constant_bytes", constant_bytes},
           // OpenCL does not promise it, so this holds only where the schedulers are known.
           {"device.forward_progress", type == "cpu" || runtime == "nvidia"},
-          {"device.architecture", architecture}};
+          {"device.architecture", architecture},
+          {"device.nvidia_capability", capability.value_or(0)}};
 }
 
 }  // namespace cltune

@@ -111,10 +111,12 @@ class Executor {
       runtime.write(buffers[i], input_contents(i, channel).bytes);
       runtime.copy_to_image(buffers[i]);
     }
-    if (!plan_.launches.empty()) {
-      const Execution execution = runtime.enqueue(program, plan_.launches, buffers);
+    for (const bool is_setup : {true, false}) {
+      const std::vector<Launch> launches = launches_where(plan_.launches, is_setup);
+      if (launches.empty()) continue;
+      const Execution execution = runtime.enqueue(program, launches, buffers);
       execution.wait();
-      executed_.kernel_ms += execution.elapsed_ms();
+      if (!is_setup) executed_.kernel_ms += execution.elapsed_ms();
     }
     for (std::size_t i = 0; i < buffers.size(); ++i) {
       const BufferPlan& buffer = plan_.buffers[i];

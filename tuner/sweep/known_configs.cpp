@@ -7,7 +7,11 @@ namespace cltune {
 std::vector<NamedValues> starts_of(const Space& space) {
   std::vector<NamedValues> starts;
   for (const Start& start : space.problem().starts) {
-    if (start.when.evaluate_bool(space.fixed_slots())) starts.push_back(start.config);
+    if (!start.when.evaluate_bool(space.fixed_slots())) continue;
+    NamedValues& config = starts.emplace_back();
+    for (const auto& [name, value] : start.config) {
+      config.push_back({name, value.evaluate(space.fixed_slots())});
+    }
   }
   return starts;
 }

@@ -52,6 +52,7 @@ TestRig::TestRig(const Device& device, TunerLink& link)
 void TestRig::load(const std::vector<Plan>& references, const std::string& expected_folder) {
   link_.report_building();
   fixtures_.clear();
+  last_run_.reset();
   kept_programs_.clear();
   reference_programs_.clear();
   for (const Plan& reference : references) fixtures_.emplace_back(runtime_, harness_, reference);
@@ -104,6 +105,7 @@ void TestRig::verify(const BuiltProgram& program, const Plan& plan, Fixture& fix
   // PoCL compiles at the first launch, which is part of the build as far as time-outs go.
   const bool compiles_at_launch = runtime_.target().runtime == "pocl";
   const std::vector<DeviceBuffer> buffers = fixture.reset(plan);
+  if (&fixture == &fixtures_.front()) last_run_ = program;
   compiles_at_launch ? link_.report_building() : link_.report_running();
   const Execution execution = runtime_.enqueue(program, plan.launches, buffers);
   while (compiles_at_launch && !execution.has_started()) {
@@ -133,8 +135,12 @@ double TestRig::time_ms(const BuiltProgram& program, const Plan& plan) {
   link_.report_running();
   Fixture& fixture = fixtures_.front();
   const std::vector<DeviceBuffer> buffers = fixture.buffers_for(plan);
+  const std::vector<Launch> setup = launches_where(plan.launches, true);
+  const std::vector<Launch> timed = launches_where(plan.launches, false);
+  if (!setup.empty() && last_run_ != program) runtime_.enqueue(program, setup, buffers).wait();
+  last_run_ = program;
   return stopwatch_.time_ms([&] { fixture.restore_updated(); },
-                            [&] { return runtime_.enqueue(program, plan.launches, buffers); });
+                            [&] { return runtime_.enqueue(program, timed, buffers); });
 }
 
 void TestRig::check(const Candidate& candidate) {

@@ -64,6 +64,8 @@ class TestRig {
   std::string expected_folder_;
   /// Programs that a confirmation is likely to ask for again.
   KeptPrograms kept_programs_;
+  /// Its setup launches have filled the first fixture's scratch buffers.
+  BuiltProgram last_run_;
 };
 
 }  // namespace cltune

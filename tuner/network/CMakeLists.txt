@@ -1,0 +1,1 @@
+cltune_library(network PUBLIC cltune_onnx cltune_sweep PRIVATE cltune_runtime cltune_io)

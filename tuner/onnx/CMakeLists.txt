@@ -1,0 +1,1 @@
+cltune_library(onnx PUBLIC cltune_space)
