@@ -1,19 +1,19 @@
 // Copies STEP columns of the left matrix and as many rows of the weights into a stage in local
 // memory, 16 bytes at a time.
 //
+// Problem:  CHUNK   the elements in 16 bytes
 // Tunable:  STAGES  1 passes through registers. With more, NVIDIA's cp.async fills later stages
 //                   while the first is multiplied
 
 #pragma once
 
 #define WORK_ITEMS (GROUP_M * GROUP_N)
-#define CHUNK (PRECISION_IS_FP16 ? 8 : 4)
 
 // These count chunks. The odd strides spread eight rows over the banks.
 #define LEFT_WIDTH (STEP / CHUNK)
 #define LEFT_STRIDE (LEFT_WIDTH | 1)
 #define RIGHT_WIDTH (TILE_N / CHUNK)
-#define RIGHT_STRIDE (RIGHT_WIDTH | VARIANT_IS_TENSOR_CORE)
+#define RIGHT_STRIDE (RIGHT_WIDTH | TENSOR_CORE)
 #define RIGHT_START (TILE_M * LEFT_STRIDE)
 #define STAGE_CHUNKS (RIGHT_START + STEP * RIGHT_STRIDE)
 

@@ -20,10 +20,6 @@
 #define LANE_ROW(item) (((item) >> 1 & 3) | ((item) >> 2 & 4))
 #define LANE_VECTOR(item) (((item)&1) | ((item) >> 2 & 2))
 
-INLINE Vector read_staged(local const Packed* from) {
-  return unpack(*from);
-}
-
 INLINE void multiply_stage(local const uint4* stage, uint item, Vector sums[ITEM_M][ITEM_VECTORS]) {
   // From here on the unit is four elements.
   const uint per_chunk = CHUNK / 4;
@@ -34,11 +30,11 @@ INLINE void multiply_stage(local const uint4* stage, uint item, Vector sums[ITEM
 #pragma unroll STAGE_UNROLL
   for (uint quad = 0; quad < STEP / 4; ++quad) {
     VectorParts left[ITEM_M];
-    FOR_ITEM_ROWS(i) left[i].whole = read_staged(lefts + 8 * i * LEFT_STRIDE * per_chunk + quad);
+    FOR_ITEM_ROWS(i) left[i].whole = unpack(lefts[8 * i * LEFT_STRIDE * per_chunk + quad]);
     UNROLLED for (uint k = 0; k < 4; ++k) {
       Vector right[ITEM_VECTORS];
       FOR_ITEM_VECTORS(j) {
-        right[j] = read_staged(rights + (4 * quad + k) * RIGHT_STRIDE * per_chunk + 4 * j);
+        right[j] = unpack(rights[(4 * quad + k) * RIGHT_STRIDE * per_chunk + 4 * j]);
       }
       FOR_ITEM_ROWS(i) FOR_ITEM_VECTORS(j) sums[i][j] += left[i].at[k] * right[j];
     }

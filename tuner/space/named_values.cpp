@@ -21,8 +21,12 @@ std::string describe(const NamedValues& values) {
 std::string describe_values(const NamedValues& values) {
   std::vector<std::string> pieces;
   for (const auto& [name, value] : values) {
-    // A bare number would not say what it counts.
-    pieces.push_back((value.is_number() ? name + "=" : "") + value.to_string());
+    // Bare numbers would not say what they count, unless they are a size or a filter's.
+    const std::string text = value.to_string();
+    const bool is_extent = text.find('x') != std::string::npos &&
+                           text.find_first_not_of("0123456789x") == std::string::npos;
+    const bool needs_name = value.is_number() || (is_extent && name != "size" && name != "filter");
+    pieces.push_back((needs_name ? name + "=" : "") + value.to_string());
   }
   return pieces.empty() ? "default" : join(pieces, " ");
 }
