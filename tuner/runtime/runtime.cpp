@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <map>
 #include <set>
 
@@ -18,10 +19,24 @@ struct BuiltKernels {
   Samplers samplers;
 };
 
+struct BoundKernel {
+  /// Holds the samplers.
+  BuiltProgram program;
+  cl::Kernel kernel;
+  cl::NDRange global;
+  cl::NDRange local;
+
+  void enqueue(const cl::CommandQueue& commands, cl::Event* event) const {
+    commands.enqueueNDRangeKernel(kernel, cl::NullRange, global, local, nullptr, event);
+  }
+};
+
 struct Runtime::Queue {
   cl::Device device;
   cl::Context context;
   cl::CommandQueue commands;
+  /// Without profiling. Made when it is first needed.
+  cl::CommandQueue untimed;
 };
 
 namespace {
@@ -170,14 +185,19 @@ BuiltProgram Runtime::build(const Program& program) {
   });
 }
 
-BuiltProgram Runtime::load(const std::string& binary) {
+BuiltProgram Runtime::load(const std::string& binary, const std::string& options) {
   return call_opencl([&] {
     auto built = std::make_shared<BuiltKernels>();
     built->program = cl::Program(queue_->context, {queue_->device},
                                  cl::Program::Binaries{{binary.begin(), binary.end()}});
-    built->program.build({queue_->device});
+    built->program.build({queue_->device}, options.c_str());
     return built;
   });
+}
+
+std::string Runtime::binary_of(const BuiltProgram& program) {
+  const auto all = call_opencl([&] { return program->program.getInfo<CL_PROGRAM_BINARIES>(); });
+  return all.empty() ? "" : std::string(all.front().begin(), all.front().end());
 }
 
 KernelUsage Runtime::usage(const BuiltProgram& program, const std::vector<Launch>& launches) {
@@ -213,6 +233,44 @@ Execution Runtime::enqueue(const BuiltProgram& program, const std::vector<Launch
     }
     queue_->commands.flush();
     return execution;
+  });
+}
+
+BoundLaunch Runtime::bind(const BuiltProgram& program, const Launch& launch,
+                          const std::vector<DeviceBuffer>& buffers) {
+  return call_opencl([&] {
+    cl::Kernel kernel(program->program, launch.kernel.c_str());
+    set_arguments(kernel, launch, program->samplers, buffers);
+    return std::make_shared<const BoundKernel>(
+        BoundKernel{program, kernel, range_of(launch.global), range_of(launch.local)});
+  });
+}
+
+Execution Runtime::enqueue(std::span<const BoundLaunch> launches) {
+  return call_opencl([&] {
+    Execution execution;
+    for (const BoundLaunch& launch : launches) {
+      const bool is_timed = &launch == &launches.front() || &launch == &launches.back();
+      execution.last = is_timed ? std::make_shared<cl::Event>() : nullptr;
+      if (!execution.first) execution.first = execution.last;
+      launch->enqueue(queue_->commands, execution.last.get());
+    }
+    queue_->commands.flush();
+    return execution;
+  });
+}
+
+void Runtime::run_untimed(std::span<const BoundLaunch> launches) {
+  call_opencl([&] {
+    cl::CommandQueue& commands = queue_->untimed;
+    if (commands() == nullptr) commands = cl::CommandQueue(queue_->context, queue_->device);
+    std::size_t count = 0;
+    for (const BoundLaunch& launch : launches) {
+      launch->enqueue(commands, nullptr);
+      // The device starts at once and stays fed, for the price of a few flushes.
+      if (std::has_single_bit(++count)) commands.flush();
+    }
+    commands.finish();
   });
 }
 

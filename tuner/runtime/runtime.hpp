@@ -40,6 +40,10 @@ struct DeviceBuffer {
 struct BuiltKernels;
 using BuiltProgram = std::shared_ptr<BuiltKernels>;
 
+/// A launch with a kernel of its own, whose arguments are set. Its buffers must outlive it.
+struct BoundKernel;
+using BoundLaunch = std::shared_ptr<const BoundKernel>;
+
 /// Launches that have been enqueued.
 struct Execution {
   std::shared_ptr<cl::Event> first;
@@ -65,7 +69,9 @@ class Runtime {
   [[nodiscard]] BuiltProgram build(const Program& program);
 
   /// From a binary for this device. On an FPGA this programs the chip.
-  [[nodiscard]] BuiltProgram load(const std::string& binary);
+  [[nodiscard]] BuiltProgram load(const std::string& binary, const std::string& options = "");
+  /// What load() takes. Empty if the driver gives none.
+  [[nodiscard]] static std::string binary_of(const BuiltProgram& program);
 
   /// The most that any of the launches' kernels uses.
   [[nodiscard]] KernelUsage usage(const BuiltProgram& program, const std::vector<Launch>& launches);
@@ -73,6 +79,13 @@ class Runtime {
   /// `buffers` has one entry for each of the plan's. There must be at least one launch.
   Execution enqueue(const BuiltProgram& program, const std::vector<Launch>& launches,
                     const std::vector<DeviceBuffer>& buffers);
+
+  [[nodiscard]] static BoundLaunch bind(const BuiltProgram& program, const Launch& launch,
+                                        const std::vector<DeviceBuffer>& buffers);
+  /// There must be at least one launch.
+  Execution enqueue(std::span<const BoundLaunch> launches);
+  /// Enqueues with the least work for the host, and waits. Earlier commands must have finished.
+  void run_untimed(std::span<const BoundLaunch> launches);
 
   [[nodiscard]] DeviceBuffer allocate(std::size_t bytes);
   /// A part of `whole`, which must outlive it. The offset must suit the device's alignment.

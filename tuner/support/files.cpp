@@ -23,6 +23,13 @@ bool write_all(const Descriptor& file, std::string_view bytes) {
   return true;
 }
 
+fs::path xdg_folder(const char* variable, const char* under_home) {
+  if (const fs::path set = environment_variable(variable); set.is_absolute()) return set / "cltune";
+  fs::path home = environment_variable("HOME");
+  if (const passwd* user = home.empty() ? ::getpwuid(::getuid()) : nullptr) home = user->pw_dir;
+  return home / under_home / "cltune";
+}
+
 }  // namespace
 
 std::string read_file(const fs::path& path, std::size_t max_bytes) {
@@ -70,12 +77,11 @@ std::string environment_variable(const char* name) {
 }
 
 fs::path user_data_folder() {
-  if (const fs::path data = environment_variable("XDG_DATA_HOME"); data.is_absolute()) {
-    return data / "cltune";
-  }
-  fs::path home = environment_variable("HOME");
-  if (const passwd* user = home.empty() ? ::getpwuid(::getuid()) : nullptr) home = user->pw_dir;
-  return home / ".local/share/cltune";
+  return xdg_folder("XDG_DATA_HOME", ".local/share");
+}
+
+fs::path user_cache_folder() {
+  return xdg_folder("XDG_CACHE_HOME", ".cache");
 }
 
 TemporaryFolder::TemporaryFolder() {

@@ -22,6 +22,8 @@ void write_file(const std::filesystem::path& path, std::string_view bytes);
 
 /// `cltune/` in the user's XDG data folder.
 [[nodiscard]] std::filesystem::path user_data_folder();
+/// The same in the XDG cache folder.
+[[nodiscard]] std::filesystem::path user_cache_folder();
 
 /// The variable's value; empty if it is not set.
 [[nodiscard]] std::string environment_variable(const char* name);

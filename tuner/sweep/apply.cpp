@@ -41,12 +41,9 @@ void choose_configs(const DeviceOffer& offer, const std::vector<Setting>& settin
   wanted.push_back(space.problem().baseline);
   if (offer.tuned) wanted.insert(wanted.begin(), values_of(space.axes(), offer.tuned->config));
   std::optional<Study> shipped_for;
-  for (const ShippedChoice& choice :
-       offer.tuned ? std::vector<ShippedChoice>() : shipped_configs(space)) {
-    if (limits.exceeded_by(needs.of(choice.config))) continue;
-    wanted.insert(wanted.begin(), values_of(space.axes(), choice.config));
-    shipped_for = choice.study;
-    break;
+  if (const auto shipped = offer.tuned ? std::nullopt : choose_shipped_config(space, limits)) {
+    wanted.insert(wanted.begin(), values_of(space.axes(), shipped->config));
+    shipped_for = shipped->study;
   }
   for (const NamedValues& config : wanted) {
     const NamedValues nearest = values_of(space.axes(), nearest_in(space.axes(), configs, config));

@@ -35,14 +35,25 @@ int kinship(const Target& ours, const Target& theirs) {
 }  // namespace
 
 std::optional<TunedChoice> choose_tuned_config(const Space& space, const Store& store) {
-  const Work work = work_of(space);
-  const std::string target_key = space.target().key();
+  return choose_tuned_config(space, winners_on(space.target(), space.problem(), store), {});
+}
+
+std::vector<Result> winners_on(const Target& target, const Problem& problem, const Store& store) {
+  const std::string target_key = target.key();
   const auto is_related = [&](const Study& study) {
-    return study.problem == space.problem().name && study.work.storage == work.storage &&
-           study.target.key() == target_key && !study.is_shipped();
+    return study.problem == problem.name && study.target.key() == target_key && !study.is_shipped();
   };
+  return find_winners(store, is_related, &problem).current;
+}
+
+std::optional<TunedChoice> choose_tuned_config(const Space& space,
+                                               const std::vector<Result>& winners,
+                                               const CaseTest& is_near) {
+  const Work work = work_of(space);
   std::optional<TunedChoice> best;
-  for (const Result& result : find_winners(store, is_related, &space.problem()).current) {
+  for (const Result& result : winners) {
+    if (result.study.work.storage != work.storage) continue;
+    if (is_near && !is_near(result.study.the_case)) continue;
     const auto distance = case_distance(space, result.study.the_case);
     const auto config = config_of(space.axes(), result.winner->config);
     if (!distance || !config || space.broken_by(*config) != nullptr) continue;
@@ -66,6 +77,16 @@ std::vector<ShippedChoice> shipped_configs(const Space& space) {
                      distance_of_case(space, choice.study.the_case));
   });
   return choices;
+}
+
+std::optional<ShippedChoice> choose_shipped_config(const Space& space, const Limits& limits,
+                                                   const CaseTest& is_near) {
+  NeedsEstimator needs(space);
+  for (ShippedChoice& choice : shipped_configs(space)) {
+    if (is_near && !is_near(choice.study.the_case)) continue;
+    if (!limits.exceeded_by(needs.of(choice.config))) return std::move(choice);
+  }
+  return std::nullopt;
 }
 
 }  // namespace cltune

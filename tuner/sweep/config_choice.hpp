@@ -1,10 +1,12 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "results/store.hpp"
+#include "tuner/estimate/limits.hpp"
 
 namespace cltune {
 
@@ -26,6 +28,17 @@ struct TunedChoice {
 [[nodiscard]] std::optional<TunedChoice> choose_tuned_config(const Space& space,
                                                              const Store& store);
 
+/// The problem's current winners on the target, for a caller who chooses for many cases.
+[[nodiscard]] std::vector<Result> winners_on(const Target& target, const Problem& problem,
+                                             const Store& store);
+
+/// Which other cases a config may be borrowed from.
+using CaseTest = std::function<bool(const Case&)>;
+
+[[nodiscard]] std::optional<TunedChoice> choose_tuned_config(const Space& space,
+                                                             const std::vector<Result>& winners,
+                                                             const CaseTest& is_near);
+
 /// A winner that comes with cltune.
 struct ShippedChoice {
   Config config;
@@ -36,5 +49,10 @@ struct ShippedChoice {
 /// The shipped winners that are valid in the space, whatever version of the kernel they were tuned
 /// with: those of its device, then of its architecture, vendor and type, each by the nearest case.
 [[nodiscard]] std::vector<ShippedChoice> shipped_configs(const Space& space);
+
+/// The first of those that is within the limits.
+[[nodiscard]] std::optional<ShippedChoice> choose_shipped_config(const Space& space,
+                                                                 const Limits& limits,
+                                                                 const CaseTest& is_near = {});
 
 }  // namespace cltune

@@ -25,10 +25,17 @@ Config nearest_in(const std::vector<Axis>& axes, const ConfigSet& configs,
 
 std::optional<Config> nearest_allowed(const Space& space, const Limits& limits,
                                       const NamedValues& wanted) {
-  std::optional<Config> exact = completed_config_of(space.axes(), wanted);
-  if (exact && space.broken_by(*exact) == nullptr &&
-      !limits.exceeded_by(NeedsEstimator(space).of(*exact))) {
-    return exact;
+  // If each parameter's nearest value will do, the space need not be listed.
+  Config closest;
+  closest.reserve(space.axes().size());
+  for (const Axis& axis : space.axes()) {
+    ConfigList values(1);
+    for (Config value{0}; value[0] < axis.values.size(); ++value[0]) values.push_back(value);
+    closest.push_back(nearest_configs({axis}, values, wanted, 1).at(0)[0]);
+  }
+  if (space.broken_by(closest) == nullptr &&
+      !limits.exceeded_by(NeedsEstimator(space).of(closest))) {
+    return closest;
   }
   const Pruning all =
       prune_by_limits(space, find_configs(space, Narrowing(space, {})).listed, limits);

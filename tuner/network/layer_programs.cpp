@@ -1,0 +1,77 @@
+#include "tuner/network/layer_programs.hpp"
+
+namespace cltune {
+
+LayerPrograms::LayerPrograms(Runtime& runtime, Progress on_compile)
+    : runtime_(runtime),
+      on_compile_(std::move(on_compile)),
+      cache_(runtime.target().emulated ? "" : ProgramCache::default_folder()) {}
+
+std::string LayerPrograms::key_of(const Program& program) const {
+  return ProgramCache::key_of(program, runtime_.target());
+}
+
+BuiltProgram LayerPrograms::load(const std::string& key, const Program& program) {
+  const std::optional<std::string> binary = cache_.find(key);
+  try {
+    return binary ? runtime_.load(*binary, program.options) : nullptr;
+  } catch (const Error&) {
+    return nullptr;
+  }
+}
+
+void LayerPrograms::build(const std::vector<const Program*>& programs) {
+  std::vector<std::pair<const Program*, Entry*>> missing;
+  for (const Program* program : programs) {
+    const auto [found, is_new] = entries_.try_emplace(key_of(*program));
+    if (!is_new) continue;
+    auto& [key, entry] = *found;
+    entry.built = load(key, *program);
+    entry.is_cached = entry.built != nullptr;
+    if (!entry.is_cached) missing.emplace_back(program, &entry);
+  }
+  std::size_t number = 0;
+  for (const auto& [program, entry] : missing) {
+    if (on_compile_) on_compile_(++number, missing.size());
+    try {
+      entry->built = runtime_.build(*program);
+    } catch (const Error&) {
+      entry->failure = std::current_exception();
+    }
+  }
+}
+
+BuiltProgram LayerPrograms::get(const Program& program) const {
+  const Entry& entry = entries_.at(key_of(program));
+  if (entry.failure) std::rethrow_exception(entry.failure);
+  return entry.built;
+}
+
+bool LayerPrograms::recompile_if_cached(const Program& program) {
+  const auto found = entries_.find(key_of(program));
+  if (found == entries_.end() || !found->second.is_cached) return false;
+  cache_.forget(found->first);
+  found->second = {};
+  try {
+    found->second.built = runtime_.build(program);
+  } catch (const Error&) {
+    found->second.failure = std::current_exception();
+  }
+  return true;
+}
+
+void LayerPrograms::save() {
+  bool has_grown = false;
+  for (auto& [key, entry] : entries_) {
+    if (entry.is_cached || !entry.built || !cache_.can_keep()) continue;
+    try {
+      cache_.keep(key, Runtime::binary_of(entry.built));
+      has_grown = true;
+    } catch (const Error&) {
+      // It is compiled again next time.
+    }
+  }
+  if (has_grown) cache_.trim();
+}
+
+}  // namespace cltune
