@@ -18,7 +18,7 @@ typedef int Operands;  // There are none.
 
 INLINE Vector combined(Vector left, Vector right) {
 #if OP_IS_MAX
-  return (right > left) | (right != right) ? right : left;
+  return ((right > left) | (right != right)) ? right : left;
 #else
   return left + right;
 #endif
