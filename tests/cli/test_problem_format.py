@@ -253,6 +253,81 @@ def test_edits_make_trials_stale_and_moving_the_folder_does_not(intel):
         assert tried() == 2
 
 
+COUNTING = "kernel void k(global float* out) { out[I] = I + OFF; }"
+COUNTED = {"out": buffer("output", expected={"expression": "i"})}
+
+
+def test_a_shared_part_adds_to_a_problem_and_is_stored_with_it(intel):
+    part = intel.folder / "part.json"
+    shared = {
+        "parameters": {"OFF": [5], "SPARE": [1, 2, 3]},
+        "derived": {"SHIFT": "0 * SPARE"},
+        "constraints": ["SPARE == 2"],
+    }
+    part.write_text(json.dumps(shared))
+    write(intel, COUNTING.replace("OFF", "OFF + SHIFT"), COUNTED, ["out"], uses="part.json")
+    assert_only_off_is_wrong(intel, "k.json")
+
+    part.write_text(json.dumps(shared | {"derived": {"SHIFT": "1 - SPARE"}}))
+    assert intel.results("best", "k.json") == []
+    [result] = intel.results("sweep", "k.json")
+    assert result["config"] == {"OFF": 1, "SPARE": 2}
+
+    for name in ("part.json", "k.json", "k.cl"):
+        (intel.folder / name).unlink()
+    assert intel.results("best", "k")[0]["config"] == result["config"]
+    intel("export", "k", "-o", "k.h")
+    assert "derived_SHIFT" in (intel.folder / "k.h").read_text()
+
+
+@pytest.mark.parametrize(
+    ("part", "words"),
+    [(None, "part.json"), ('{"source": "k.cl"}', "source"), ('{\n"derived": {"A": "B"}}', ":2")],
+)
+def test_a_bad_shared_part_is_named(cltune, part, words):
+    if part:
+        (cltune.folder / "part.json").write_text(part)
+    message = cltune.error("sweep", write(cltune, COUNTING, COUNTED, ["out"], uses="part.json"))
+    assert "part.json" in message
+    assert words in message
+
+
+def test_setup_launches_come_first_and_are_not_timed(intel):
+    # Timed with the other launch, the setup would take hundreds of times as long.
+    source = """
+    kernel void fill(global float* table) {
+      volatile int spins = 0;
+      while (spins < 100000) ++spins;
+      table[I] = I;
+    }
+    kernel void k(global const float* table, global float* out) { out[I] = table[I]; }"""
+    buffers = {**COUNTED, "table": buffer("scratch")}
+    main = {"kernel": "k", "global": LENGTH, "arguments": ["table", "out"]}
+    fill = {"kernel": "fill", "global": LENGTH, "arguments": ["table"], "setup": "OFF == 1"}
+    [result] = intel.results("sweep", write(intel, source, buffers, [], launches=[fill, main]))
+    assert (result["counts"]["ok"], result["config"]["OFF"]) == (2, 1)
+    assert result["baseline_ms"] > 10 * result["time_ms"]
+
+    write(intel, source, buffers, [], launches=[main, fill | {"setup": True}])
+    assert "a setup launch must come before all others" in intel.error("sweep", "k.json")
+
+
+def test_a_start_may_be_an_expression_of_the_case(intel):
+    more = {
+        "case": {"wanted": {"default": 1}},
+        "parameters": {"OFF": [1, 2, 4, 8, 16]},
+        "starts": [{"config": {"OFF": {"expression": "2 * wanted + 1"}}}],
+    }
+    np.save(intel.folder / "in.npy", np.zeros(LENGTH, "f4"))
+    problem = write(intel, COUNTING, {"out": buffer("inout")}, ["out"], **more)
+    run = ["run", problem, "--input", "in.npy", "-o", "out.npy"]
+    for wanted, nearest in [(4, 8), (50, 16)]:
+        assert intel.json(*run, f"--set=wanted={wanted}")["config"] == {"OFF": nearest}
+
+    more["starts"] = [{"config": {"OFF": {"expression": "OFF + 1"}}}]
+    assert "OFF" in intel.error("sweep", write(intel, COUNTING, COUNTED, ["out"], **more))
+
+
 def test_the_examples_compute_what_they_say(intel, repository):
     plate = np.random.default_rng(2).random((37, 53), dtype="f4")
     np.save(intel.folder / "plate.npy", plate)
