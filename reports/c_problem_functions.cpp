@@ -128,6 +128,9 @@ std::string CProblem::launch_planner(const LaunchSpec& launch) {
       when == "1" ? repeats : fmt::format("{} ? {} : 0", when, repeats),
       std::ranges::find(kernels_, launch.kernel) - kernels_.begin(), argument_count, global, local,
       expressions_.value(launch.local_bytes));
+  if (const std::string setup = expressions_.condition(launch.setup); setup != "0") {
+    text += fmt::format("    if ({}) impl_mark_setup(s, plan, launch);\n", setup);
+  }
   for (std::size_t i = 0; i < argument_count; ++i) text += argument_planner(launch.arguments[i], i);
   return text + "  }\n";
 }

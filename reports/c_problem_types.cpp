@@ -218,15 +218,23 @@ void CProblem::add_tables() {
   std::string rows;
   for (std::size_t i = 0; i < buffer_members_.size(); ++i) {
     const BufferSpec& buffer = problem_->buffers[i];
+    const bool is_scratch = buffer.role == BufferRole::scratch;
+    const std::string missing =
+        text_->string(fmt::format("the buffer {} is missing or too small", buffer.name));
+    const std::string not_kept =
+        is_scratch ? text_->string(fmt::format(
+                         "the scratch buffer {} keeps what prepare makes, so it must be your own",
+                         buffer.name))
+                   : "NULL";
     rows += fmt::format(
-        "    {{{0}, offsetof(tuned_buffers, {1}), offsetof(tuned_layouts, {1}), {2:d}, {3}, "
-        "{4:d}}},\n",
-        text_->string(fmt::format("the buffer {} is missing or too small", buffer.name)),
-        buffer_members_[i], buffer.role == BufferRole::scratch, buffer.image.channels,
+        "    {{{0}, {1}, offsetof(tuned_buffers, {2}), offsetof(tuned_layouts, {2}), {3:d}, {4}, "
+        "{5:d}}},\n",
+        missing, not_kept, buffer_members_[i], is_scratch, buffer.image.channels,
         buffer.image.normalised);
   }
   text_->add(fmt::format(
-      "static const impl_buffer impl_buffers[] = {{\n{}    {{NULL, 0, 0, 0, 0, 0}}}};", rows));
+      "static const impl_buffer impl_buffers[] = {{\n{}    {{NULL, NULL, 0, 0, 0, 0, 0}}}};",
+      rows));
   std::vector<std::string> names;
   names.reserve(kernels_.size());
   for (const std::string& kernel : kernels_) names.push_back(text_->string(kernel));

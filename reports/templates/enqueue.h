@@ -164,11 +164,61 @@ static inline cl_int impl_enqueue_launches(tuned_kernel* kernel, cl_command_queu
   return status;
 }
 
-// As tuned_enqueue, for a plan of `kernel->choice` that you may have changed and may use again.
-TUNED_API cl_int tuned_enqueue_plan(tuned_kernel* kernel, cl_command_queue queue,
-                                    const tuned_plan* plan, const tuned_buffers* buffers,
-                                    cl_uint wait_count, const cl_event* wait_list,
-                                    cl_event* event) {
+// Which of a plan's launches to enqueue.
+typedef enum tuned_part { TUNED_WHOLE, TUNED_ONLY_SETUP, TUNED_AFTER_SETUP } tuned_part;
+
+// A view, which is not to be released.
+static inline tuned_plan impl_part_of(const tuned_plan* plan, tuned_part part) {
+  tuned_plan view = *plan;
+  size_t setups = 0;
+  while (setups < plan->launch_count && plan->launches[setups].is_setup) ++setups;
+  if (part == TUNED_ONLY_SETUP) view.launch_count = setups;
+  if (part == TUNED_AFTER_SETUP && setups > 0) {
+    view.launches += setups;
+    view.launch_count -= setups;
+  }
+  return view;
+}
+
+static inline int impl_passes(const tuned_plan* plan, tuned_part part, int buffer) {
+  const tuned_plan view = impl_part_of(plan, part);
+  for (size_t i = 0; i < view.launch_count; ++i) {
+    for (cl_uint j = 0; j < view.launches[i].argument_count; ++j) {
+      const tuned_argument* argument = &view.launches[i].arguments[j];
+      if (argument->kind == TUNED_BUFFER && argument->buffer == buffer) return 1;
+    }
+  }
+  return 0;
+}
+
+// A part needs only the buffers that it passes, and what both parts pass must outlive the call.
+static inline cl_int impl_take_buffers(tuned_kernel* kernel, const tuned_plan* plan,
+                                       tuned_part part, const tuned_buffers* buffers,
+                                       cl_mem* memory) {
+  const tuned_part other = part == TUNED_ONLY_SETUP ? TUNED_AFTER_SETUP : TUNED_ONLY_SETUP;
+  cl_int status = CL_SUCCESS;
+  for (int i = 0; i < IMPL_BUFFER_COUNT && status == CL_SUCCESS; ++i) {
+    const impl_buffer* buffer = &impl_buffers[i];
+    const tuned_layout* layout = impl_layout(plan, buffer);
+    cl_mem given;
+    memcpy(&given, (const char*)buffers + buffer->memory_offset, sizeof(cl_mem));
+    if (part != TUNED_WHOLE) {
+      if (!impl_passes(plan, part, i)) continue;
+      if (!given && buffer->is_scratch && layout->bytes > 0 && impl_passes(plan, other, i)) {
+        return impl_report(kernel, CL_INVALID_MEM_OBJECT, buffer->not_kept);
+      }
+    }
+    status = impl_take_buffer(kernel, buffer, layout, given, &memory[i]);
+  }
+  return status;
+}
+
+// Enqueues a part of a plan of `kernel->choice`, which you may have changed and may use again.
+TUNED_API cl_int tuned_enqueue_part(tuned_kernel* kernel, cl_command_queue queue,
+                                    const tuned_plan* plan, tuned_part part,
+                                    const tuned_buffers* buffers, cl_uint wait_count,
+                                    const cl_event* wait_list, cl_event* event) {
+  const tuned_plan view = impl_part_of(plan, part);
   cl_mem memory[IMPL_BUFFER_COUNT] = {NULL};
   cl_int status;
   if (!kernel->program) return impl_report(kernel, CL_INVALID_PROGRAM, "nothing is built");
@@ -176,19 +226,37 @@ TUNED_API cl_int tuned_enqueue_plan(tuned_kernel* kernel, cl_command_queue queue
     return impl_report(kernel, TUNED_NO_CONFIG, "the plan is for another program");
   }
   status = impl_create_kernels(kernel, plan);
-  for (int i = 0; i < IMPL_BUFFER_COUNT && status == CL_SUCCESS; ++i) {
-    const impl_buffer* buffer = &impl_buffers[i];
-    cl_mem given;
-    memcpy(&given, (const char*)buffers + buffer->memory_offset, sizeof(cl_mem));
-    status = impl_take_buffer(kernel, buffer, impl_layout(plan, buffer), given, &memory[i]);
-  }
+  if (status == CL_SUCCESS) status = impl_take_buffers(kernel, plan, part, buffers, memory);
   if (status == CL_SUCCESS) {
-    status = impl_enqueue_launches(kernel, queue, plan, memory, wait_count, wait_list, event);
+    status = impl_enqueue_launches(kernel, queue, &view, memory, wait_count, wait_list, event);
   }
   // OpenCL keeps a buffer until the launches that use it have ended.
   for (int i = 0; i < IMPL_BUFFER_COUNT; ++i) {
     if (memory[i]) clReleaseMemObject(memory[i]);
   }
+  return status;
+}
+
+// The same for all of it.
+TUNED_API cl_int tuned_enqueue_plan(tuned_kernel* kernel, cl_command_queue queue,
+                                    const tuned_plan* plan, const tuned_buffers* buffers,
+                                    cl_uint wait_count, const cl_event* wait_list,
+                                    cl_event* event) {
+  return tuned_enqueue_part(kernel, queue, plan, TUNED_WHOLE, buffers, wait_count, wait_list,
+                            event);
+}
+
+static inline cl_int impl_enqueue_case(tuned_kernel* kernel, cl_command_queue queue,
+                                       const tuned_case* values, tuned_part part,
+                                       const tuned_buffers* buffers, cl_uint wait_count,
+                                       const cl_event* wait_list, cl_event* event) {
+  tuned_plan plan;
+  cl_int status;
+  if (!kernel->program) return impl_report(kernel, CL_INVALID_PROGRAM, "nothing is built");
+  status = tuned_make_plan(&plan, &kernel->choice, values);
+  if (status != CL_SUCCESS) return impl_report(kernel, status, plan.reason);
+  status = tuned_enqueue_part(kernel, queue, &plan, part, buffers, wait_count, wait_list, event);
+  tuned_release_plan(&plan);
   return status;
 }
 
@@ -198,12 +266,24 @@ TUNED_API cl_int tuned_enqueue_plan(tuned_kernel* kernel, cl_command_queue queue
 TUNED_API cl_int tuned_enqueue(tuned_kernel* kernel, cl_command_queue queue,
                                const tuned_case* values, const tuned_buffers* buffers,
                                cl_uint wait_count, const cl_event* wait_list, cl_event* event) {
-  tuned_plan plan;
-  cl_int status;
-  if (!kernel->program) return impl_report(kernel, CL_INVALID_PROGRAM, "nothing is built");
-  status = tuned_make_plan(&plan, &kernel->choice, values);
-  if (status != CL_SUCCESS) return impl_report(kernel, status, plan.reason);
-  status = tuned_enqueue_plan(kernel, queue, &plan, buffers, wait_count, wait_list, event);
-  tuned_release_plan(&plan);
-  return status;
+  return impl_enqueue_case(kernel, queue, values, TUNED_WHOLE, buffers, wait_count, wait_list,
+                           event);
+}
+
+// Enqueues only the setup launches, if there are any, such as one that packs weights. The scratch
+// buffers that they fill must be yours. Buffers that they do not use may be null.
+TUNED_API cl_int tuned_prepare(tuned_kernel* kernel, cl_command_queue queue,
+                               const tuned_case* values, const tuned_buffers* buffers,
+                               cl_uint wait_count, const cl_event* wait_list, cl_event* event) {
+  return impl_enqueue_case(kernel, queue, values, TUNED_ONLY_SETUP, buffers, wait_count, wait_list,
+                           event);
+}
+
+// Enqueues the other launches, with the scratch buffers that tuned_prepare filled for this kernel.
+TUNED_API cl_int tuned_enqueue_prepared(tuned_kernel* kernel, cl_command_queue queue,
+                                        const tuned_case* values, const tuned_buffers* buffers,
+                                        cl_uint wait_count, const cl_event* wait_list,
+                                        cl_event* event) {
+  return impl_enqueue_case(kernel, queue, values, TUNED_AFTER_SETUP, buffers, wait_count, wait_list,
+                           event);
 }

@@ -66,6 +66,13 @@ static inline tuned_launch* impl_add_launch(impl_scope* s, tuned_plan* plan, int
   return &launches[plan->launch_count++];
 }
 
+static inline void impl_mark_setup(impl_scope* s, const tuned_plan* plan, tuned_launch* launch) {
+  launch->is_setup = 1;
+  if (launch != plan->launches && !launch[-1].is_setup) {
+    impl_fail(s, "a setup launch must come before all others");
+  }
+}
+
 static inline void impl_pass_buffer(tuned_argument* argument, int buffer) {
   argument->kind = TUNED_BUFFER;
   argument->buffer = buffer;

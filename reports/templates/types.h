@@ -74,6 +74,7 @@ typedef struct tuned_launch {
   size_t local_bytes;  // As far as the problem file tells.
   cl_uint argument_count;
   tuned_argument* arguments;
+  int is_setup;  // It only fills scratch buffers from inputs that rarely change. These come first.
   int own_kernel;
 } tuned_launch;
 
@@ -100,7 +101,7 @@ typedef struct impl_field {
 } impl_field;
 
 typedef struct impl_buffer {
-  const char* missing;
+  const char *missing, *not_kept;
   size_t memory_offset, layout_offset;
   int is_scratch, channels, is_normalised;
 } impl_buffer;

@@ -78,6 +78,26 @@ def test_a_cpp_project_runs_threads_scratch_buffers_and_a_failed_build(intel, pr
     assert lines[2] == "chain baseline 1 1"
 
 
+def test_weights_are_packed_once_into_the_callers_scratch(intel, project):
+    shape = ["--size=1", "--set=batch=7", "--set=channels=5", "--set=filters=9"]
+    sweep_and_export(intel, "pointwise", "pointwise", *shape)
+    project("gcc", "-std=c99", *WARNINGS, "pointwise.c", "-lOpenCL")
+    assert "scratch buffer packed keeps what prepare makes" in project("./a.out")
+
+
+def test_the_products_headers_plan_their_own_cases_and_others(intel, project):
+    sweep_and_export(intel, "gemm", "gemm", "--size=6x10x7")
+    layer = ["--size=9x6", "--set=padding=1x0x2x1", "--set=channels=8", "--set=filters=8"]
+    sweep_and_export(intel, "convolution", "convolution", *layer, "--set=VARIANT=winograd")
+    project("clang", "-std=c99", *WARNINGS, "products.c", "-lOpenCL")
+    assert project("./a.out").splitlines() == [
+        "device 10x5 winograd_weights* winograd_input product winograd_output",
+        "baseline 5x5 pack_weights* product",
+        "baseline 10x5 pack_weights* product",
+        "device 6x10",
+    ]
+
+
 def test_a_built_kernel_that_needs_too_much_local_memory_is_passed_over(
     intel, project, write_problem
 ):

@@ -2,7 +2,7 @@
 #include "header.h"
 
 static inline void show_launch(const t_launch* launch) {
-  printf("%s", launch->kernel);
+  printf("%s%s", launch->is_setup ? "setup " : "", launch->kernel);
   for (cl_uint i = 0; i < launch->dimensions; ++i) {
     printf(" %zu/%zu", launch->global[i], launch->local[i]);
   }

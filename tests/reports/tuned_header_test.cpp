@@ -43,7 +43,7 @@ std::string shown_plan(const Space& space, const NamedValues& values) {
     text += "\n";
   }
   for (const Launch& launch : plan.launches) {
-    text += launch.kernel;
+    text += (launch.is_setup ? "setup " : "") + launch.kernel;
     for (std::size_t i = 0; i < launch.global.size(); ++i) {
       text += fmt::format(" {}/{}", launch.global[i], launch.local.empty() ? 0 : launch.local[i]);
     }
@@ -150,6 +150,7 @@ TEST_CASE("a header plans every kind of case, macro, launch and argument as the 
                 "extra": {"role": "scratch", "when": "FLAG", "type": "u8", "shape": ["GROUP"]}},
     "launches": [
       {"kernel": "first", "when": "FLAG or length > 1000", "repeat": "PER_ITEM",
+       "setup": "FLAG and (step < 2 or depth == 0)",
        "global": ["share * step", 3], "local": ["GROUP", 2],
        "arguments": ["spare", null, {"local": "step * 8 - 8"}, {"type": "PER_ITEM + step"},
                      {"sampler": {"addressing": "repeat", "filter": "linear", "normalised": true}}]},
