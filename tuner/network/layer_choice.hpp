@@ -34,4 +34,7 @@ struct LayerChoice {
   bool is_tunable = true;
 };
 
+/// How many of the layers a sweep could tune, and has not.
+[[nodiscard]] std::size_t untuned_layer_count(const std::vector<LayerChoice>& choices);
+
 }  // namespace cltune

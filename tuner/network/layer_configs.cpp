@@ -37,6 +37,12 @@ std::string name_of(ConfigSource source) {
   return kNames.at(static_cast<std::size_t>(source));
 }
 
+std::size_t untuned_layer_count(const std::vector<LayerChoice>& choices) {
+  return std::ranges::count_if(choices, [](const LayerChoice& choice) {
+    return choice.is_tunable && choice.source != ConfigSource::tuned;
+  });
+}
+
 LayerConfigs::LayerConfigs(Space space, Limits limits, std::deque<LayerChoice> wishes)
     : space_(std::move(space)), limits_(limits), wishes_(std::move(wishes)) {
   if (!advance()) {

@@ -1,6 +1,19 @@
 #include "tuner/network/layer_programs.hpp"
 
+#include <algorithm>
+#include <atomic>
+#include <thread>
+
 namespace cltune {
+namespace {
+
+std::size_t compiler_threads(const Target& target) {
+  // PoCL compiles under one lock. Each compiler takes a few hundred MiB.
+  if (target.emulated || target.runtime == "pocl") return 1;
+  return std::clamp(std::thread::hardware_concurrency(), 1U, 8U);
+}
+
+}  // namespace
 
 LayerPrograms::LayerPrograms(Runtime& runtime, Progress on_compile)
     : runtime_(runtime),
@@ -20,6 +33,14 @@ BuiltProgram LayerPrograms::load(const std::string& key, const Program& program)
   }
 }
 
+LayerPrograms::Entry LayerPrograms::compile(const Program& program) {
+  try {
+    return {.built = runtime_.build(program)};
+  } catch (...) {
+    return {.failure = std::current_exception()};
+  }
+}
+
 void LayerPrograms::build(const std::vector<const Program*>& programs) {
   std::vector<std::pair<const Program*, Entry*>> missing;
   for (const Program* program : programs) {
@@ -30,15 +51,17 @@ void LayerPrograms::build(const std::vector<const Program*>& programs) {
     entry.is_cached = entry.built != nullptr;
     if (!entry.is_cached) missing.emplace_back(program, &entry);
   }
-  std::size_t number = 0;
-  for (const auto& [program, entry] : missing) {
-    if (on_compile_) on_compile_(++number, missing.size());
-    try {
-      entry->built = runtime_.build(*program);
-    } catch (const Error&) {
-      entry->failure = std::current_exception();
+  std::atomic<std::size_t> next = 0;
+  const auto compile_the_rest = [&](const Progress& progress) {
+    for (std::size_t i = next++; i < missing.size(); i = next++) {
+      if (progress) progress(i + 1, missing.size());
+      *missing[i].second = compile(*missing[i].first);
     }
-  }
+  };
+  std::vector<std::jthread> helpers(
+      std::clamp<std::size_t>(missing.size(), 1, compiler_threads(runtime_.target())) - 1);
+  for (std::jthread& helper : helpers) helper = std::jthread(compile_the_rest, nullptr);
+  compile_the_rest(on_compile_);
 }
 
 BuiltProgram LayerPrograms::get(const Program& program) const {
@@ -51,12 +74,7 @@ bool LayerPrograms::recompile_if_cached(const Program& program) {
   const auto found = entries_.find(key_of(program));
   if (found == entries_.end() || !found->second.is_cached) return false;
   cache_.forget(found->first);
-  found->second = {};
-  try {
-    found->second.built = runtime_.build(program);
-  } catch (const Error&) {
-    found->second.failure = std::current_exception();
-  }
+  found->second = compile(program);
   return true;
 }
 
