@@ -13,6 +13,13 @@ find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_path(MUSTACHE_INCLUDE_DIR kainjow/mustache.hpp REQUIRED)
 
+# Only ONNX's protobuf classes are used. Its package file would ask for much more.
+if(CLTUNE_ONNX)
+  find_package(Protobuf QUIET)
+  find_path(ONNX_INCLUDE_DIR onnx/onnx_pb.h)
+  find_library(ONNX_PROTO_LIBRARY onnx_proto)
+endif()
+
 # Each HTML report holds a copy of both.
 find_file(CLTUNE_D3 NAMES d3.min.js d3.js PATH_SUFFIXES share/javascript/d3 REQUIRED
   DOC "The script of D3 3.5")

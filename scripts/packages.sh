@@ -60,6 +60,9 @@ has_package() {
     libpugixml-dev) has_header pugixml.hpp ;;
     libkainjow-mustache-dev) has_header kainjow/mustache.hpp ;;
     libjs-d3) has_shared_file javascript/d3/d3.min.js ;;
+    libonnx-dev) has_header onnx/onnx_pb.h ;;
+    libprotobuf-dev) has_header google/protobuf/message.h ;;
+    libonnx-testdata) has_shared_file libonnx-testdata/data/node ;;
     chromium-driver) has_command chromedriver ;;
     doctest-dev) has_header doctest/doctest.h ;;
     librapidcheck-dev) has_header rapidcheck.h ;;
