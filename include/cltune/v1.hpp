@@ -70,6 +70,20 @@ struct HeaderState;
 struct WinnerState;
 struct ReportState;
 struct DatabaseState;
+struct NetworkOptionsState;
+struct NetworkState;
+struct SessionState;
+
+/// "fp32", "u8" and so on.
+template <typename Element>
+[[nodiscard]] std::string type_name() {
+  static_assert(std::is_arithmetic_v<Element> && sizeof(Element) <= 8,
+                "the elements must be integers, float or double");
+  const char* kind = std::is_floating_point_v<Element> ? "fp"
+                     : std::is_signed_v<Element>       ? "i"
+                                                       : "u";
+  return kind + std::to_string(8 * sizeof(Element));
+}
 
 }  // namespace detail
 
@@ -148,13 +162,7 @@ class SweepOptions : public detail::Handle<detail::OptionsState> {
   template <std::ranges::contiguous_range Range>
   SweepOptions& input(const std::string& buffer, const Range& data,
                       const std::vector<std::size_t>& shape = {}) {
-    using Element = std::ranges::range_value_t<Range>;
-    static_assert(std::is_arithmetic_v<Element> && sizeof(Element) <= 8,
-                  "the elements must be integers, float or double");
-    const char* kind = std::is_floating_point_v<Element> ? "fp"
-                       : std::is_signed_v<Element>       ? "i"
-                                                         : "u";
-    return input_bytes(buffer, kind + std::to_string(8 * sizeof(Element)),
+    return input_bytes(buffer, detail::type_name<std::ranges::range_value_t<Range>>(),
                        std::as_bytes(std::span(data)), shape);
   }
   /// The same for a type by its name, such as "fp16".
@@ -254,6 +262,49 @@ class HeaderOptions : public detail::Handle<detail::HeaderState> {
   HeaderOptions& require(const std::string& word);
 };
 
+class NetworkOptions : public detail::Handle<detail::NetworkOptionsState> {
+ public:
+  NetworkOptions();
+
+  /// "fp16" or "fp32"; at first, the model's own.
+  NetworkOptions& precision(const std::string& type);
+  /// Without these two, a model's open sides are a batch of 1 and an image of 224 by 224.
+  NetworkOptions& batch(std::size_t count);
+  NetworkOptions& size(std::size_t width, std::size_t height);
+  /// The whole shape of one input, for open sides that are neither of those.
+  NetworkOptions& shape(const std::string& input, const std::vector<std::size_t>& sides);
+};
+
+/// An input or output of a network.
+struct NetworkPort {
+  std::string name;
+  /// "fp32", "i64" and so on.
+  std::string type;
+  std::vector<std::size_t> shape;
+};
+
+/// An ONNX model with all its shapes fixed, as layers that are cases of the built-in problems.
+class Network : public detail::Handle<detail::NetworkState> {
+ public:
+  [[nodiscard]] static Network load(const std::filesystem::path& onnx_file,
+                                    const NetworkOptions& options = {});
+
+  [[nodiscard]] std::string name() const;
+  [[nodiscard]] std::vector<NetworkPort> inputs() const;
+  [[nodiscard]] std::vector<NetworkPort> outputs() const;
+  /// What the user should hear about the model.
+  [[nodiscard]] std::vector<std::string> notes() const;
+
+  /// Names the classes from a file, in place of the model's metadata.
+  Network& labels(const std::filesystem::path& file);
+  /// Replaces the metadata on photos: "mean", "std", "crop_pct" or "interpolation".
+  Network& photo_setting(const std::string& name, const std::string& value);
+
+ private:
+  friend struct detail::Access;
+  Network() = default;
+};
+
 /// A file of results, which threads and processes may share. The first sweep creates it.
 class Database : public detail::Handle<detail::DatabaseState> {
  public:
@@ -267,6 +318,11 @@ class Database : public detail::Handle<detail::DatabaseState> {
   Report sweep(const Problem& problem, const std::vector<Device>& devices,
                const SweepOptions& options = {});
 
+  /// Tunes the network's distinct layers, as `cltune sweep MODEL.onnx` does. A budget of trials is
+  /// for each of them. The options may have no values, data or largest error.
+  Report sweep(const Network& network, const std::vector<Device>& devices,
+               const SweepOptions& options = {});
+
   /// Needs no device.
   [[nodiscard]] Report find(const Query& query = {}) const;
 
@@ -274,6 +330,64 @@ class Database : public detail::Handle<detail::DatabaseState> {
   /// of stale results that were left out. Throws Error if nothing is left to export.
   std::vector<std::string> export_header(const Query& query, const std::filesystem::path& file,
                                          const HeaderOptions& options = {}) const;
+};
+
+struct Prediction {
+  std::size_t index = 0;
+  /// Empty if the network has no labels.
+  std::string label;
+  double probability = 0;
+};
+
+struct LayerTime {
+  std::string name;
+  std::string problem;
+  Values case_values;
+  Values config;
+  /// Of the config: "tuned", "nearest", "shipped", "default" or "baseline".
+  std::string source;
+  /// The median, by the device's clock.
+  double time_ms = 0;
+  std::optional<double> flops;
+};
+
+/// A network that is ready to run on one device, in this process. Copies are the same session, and
+/// only one thread may use it at a time. Inputs and outputs go by name, and "" means the first.
+class Session : public detail::Handle<detail::SessionState> {
+ public:
+  /// Picks one of the devices as `cltune infer` does, and builds the best configs that it knows.
+  Session(const Network& network, const std::vector<Device>& devices,
+          const Database& database = {});
+
+  [[nodiscard]] Device device() const;
+  /// Such as that a config failed and was replaced.
+  [[nodiscard]] std::vector<std::string> notes() const;
+
+  /// Sends all of an input's elements to the device, where they stay for every later run.
+  template <std::ranges::contiguous_range Range>
+  Session& input(const std::string& name, const Range& data) {
+    return input_bytes(name, detail::type_name<std::ranges::range_value_t<Range>>(),
+                       std::as_bytes(std::span(data)));
+  }
+  Session& input_bytes(const std::string& name, const std::string& type,
+                       std::span<const std::byte> bytes);
+  /// The same for PNG, JPEG or PGM files, one for each item of the batch.
+  Session& photos(const std::string& name, const std::vector<std::filesystem::path>& files);
+
+  /// Runs the network and waits. Every input must have been given.
+  Session& run();
+
+  // These three are of the last run.
+  [[nodiscard]] std::vector<float> output(const std::string& name = "") const;
+  /// In the output's own type.
+  [[nodiscard]] std::vector<std::byte> output_bytes(const std::string& name = "") const;
+  /// The likeliest classes of one item of the batch. Throws InputError if there are no classes.
+  [[nodiscard]] std::vector<Prediction> top(std::size_t count = 5, std::size_t item = 0) const;
+
+  // These two run it that often after a warm-up. Inputs that were not given are zeros.
+  /// The median time from the first enqueue to the finish, by the host's clock.
+  [[nodiscard]] double latency_ms(std::size_t runs = 10);
+  [[nodiscard]] std::vector<LayerTime> time_layers(std::size_t runs = 10);
 };
 
 }  // namespace cltune::v1

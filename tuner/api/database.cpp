@@ -2,6 +2,7 @@
 
 #include "tuner/api/boundary.hpp"
 #include "tuner/api/state.hpp"
+#include "tuner/network/network_sweep.hpp"
 #include "tuner/sweep/fpga_sweep.hpp"
 
 namespace cltune::v1 {
@@ -90,6 +91,27 @@ Report Database::sweep(const Problem& problem, const std::vector<Device>& device
     state.report =
         sweep_targets(*state.problem, targets, given.fpga, prepared.options, store, observer);
     return detail::Access::make<Report>(std::move(state));
+  });
+}
+
+// NOLINTNEXTLINE(readability-make-member-function-const): it changes the file.
+Report Database::sweep(const Network& network, const std::vector<Device>& devices,
+                       const SweepOptions& options) {
+  return detail::with_public_errors([&] {
+    detail::OptionsState given = *detail::Access::state(options);
+    if (devices.empty()) throw InputError("a sweep needs a device");
+    if (!given.inputs.empty() || given.max_error) {
+      throw InputError("a sweep of a network takes no data and no largest error");
+    }
+    if (given.sweep.strategy.empty()) given.sweep.strategy = "auto";
+    if (given.sweep.command.empty()) given.sweep.command = "the C++ API";
+    const std::vector<cltune::Device> targets = unwrap_devices(devices);
+    const auto held = detail::Access::state(network);
+    CallbackObserver observer(given);
+    Store store(path(), Store::Access::write);
+    return detail::Access::make<Report>(detail::ReportState{
+        .report = sweep_network(held->network, targets, given.sweep, store, observer).layers,
+        .database = std::filesystem::absolute(path())});
   });
 }
 

@@ -10,12 +10,6 @@ const Result& result_of(const Winner& winner) {
   return *detail::Access::state(winner)->result;
 }
 
-Values spelled(const NamedValues& values) {
-  Values texts;
-  for (const auto& [name, value] : values) texts[name] = value.to_string();
-  return texts;
-}
-
 Plan plan_in(const cltune::Problem& problem, const Result& result) {
   const Study& study = result.study;
   const auto has_value = [&](const CaseField& field) {
@@ -40,6 +34,12 @@ Plan plan_of_winner(const Winner& winner) {
 }
 
 }  // namespace
+
+Values detail::spelled(const NamedValues& values) {
+  Values texts;
+  for (const auto& [name, value] : values) texts[name] = value.to_string();
+  return texts;
+}
 
 std::vector<Winner> Report::winners() const {
   const auto& state = detail::Access::state(*this);
@@ -76,11 +76,11 @@ std::string Winner::driver() const {
 }
 
 Values Winner::case_values() const {
-  return spelled(result_of(*this).study.the_case);
+  return detail::spelled(result_of(*this).study.the_case);
 }
 
 Values Winner::config() const {
-  return spelled(result_of(*this).winner->config);
+  return detail::spelled(result_of(*this).winner->config);
 }
 
 double Winner::time_ms() const {

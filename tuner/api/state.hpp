@@ -2,6 +2,7 @@
 
 #include <cltune/v1.hpp>
 
+#include "tuner/onnx/model.hpp"
 #include "tuner/sweep/data_case.hpp"
 #include "tuner/sweep/export.hpp"
 #include "tuner/sweep/fpga_setup.hpp"
@@ -61,6 +62,20 @@ struct WinnerState {
 struct DatabaseState {
   std::filesystem::path path;
 };
+
+struct NetworkOptionsState {
+  LoweringOptions lowering;
+  std::map<std::string, std::vector<std::size_t>> shapes;
+};
+
+struct NetworkState {
+  cltune::Network network;
+  std::vector<ModelInput> declared;
+  std::vector<std::string> labels;
+  std::map<std::string, std::string> photo_settings;
+};
+
+[[nodiscard]] Values spelled(const NamedValues& values);
 
 struct Access {
   template <typename State>

@@ -20,6 +20,7 @@ Command add_init_command(CLI::App& app);
 Command add_sweep_command(CLI::App& app, const std::string& command_line);
 Command add_best_command(CLI::App& app);
 Command add_run_command(CLI::App& app);
+Command add_infer_command(CLI::App& app);
 Command add_export_command(CLI::App& app);
 Command add_report_command(CLI::App& app);
 Command add_import_command(CLI::App& app);

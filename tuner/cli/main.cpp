@@ -30,6 +30,7 @@ ExitCode run_program(const std::vector<std::string>& arguments) {
                                       add_init_command(app),
                                       add_best_command(app),
                                       add_run_command(app),
+                                      add_infer_command(app),
                                       add_report_command(app),
                                       add_export_command(app),
                                       add_import_command(app),

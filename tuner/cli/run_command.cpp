@@ -48,6 +48,10 @@ void print_choice(const RunFlags& flags, const Application& application) {
 }
 
 ExitCode run_on_data(RunFlags& flags) {
+  if (to_lower(flags.problem).ends_with(".onnx")) {
+    throw InputError("{} is a model, and \"run\" takes a problem; to run it:\n{} --input FILE",
+                     flags.problem, shell_words({"cltune", "infer", flags.problem}));
+  }
   const Problem problem = load_problem(flags.problem);
   if (!problem.obstacle.empty()) throw InputError(problem.obstacle);
   std::vector<OutputFile> files = output_files(problem, flags.outputs);

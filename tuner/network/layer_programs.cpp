@@ -35,7 +35,8 @@ BuiltProgram LayerPrograms::load(const std::string& key, const Program& program)
 
 LayerPrograms::Entry LayerPrograms::compile(const Program& program) {
   try {
-    return {.built = runtime_.build(program)};
+    // Some drivers print warnings, which are of no use to whoever runs a model.
+    return {.built = runtime_.build({program.macros, program.source, program.options + " -w"})};
   } catch (...) {
     return {.failure = std::current_exception()};
   }
