@@ -4,6 +4,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "results/network_result.hpp"
 #include "results/rows.hpp"
 #include "tuner/support/json.hpp"
 
@@ -21,6 +22,7 @@ class Merger {
     for (const Study& study : studies) merge_study(study);
     merge_trials();
     merge_results();
+    merge_networks();
     for (const std::int64_t study_id : changed_studies_) choose_winner(study_id);
     return counts_;
   }
@@ -188,6 +190,33 @@ class Merger {
         continue;
       }
       changed_studies_.insert(study_id);
+    }
+  }
+
+  void merge_networks() {
+    Rows rows = theirs_.query(
+        "SELECT key, target_id, created_at, latency_ms, imported_from, layers, progress, name, "
+        "  precision, batch, input, untuned_latency_ms, command FROM networks ORDER BY id");
+    while (rows.next()) {
+      theirs_.decode([&] {
+        (void)Json::parse(rows.text(5)).get<std::vector<LayerResult>>();
+        (void)Json::parse(rows.text(6)).get<std::vector<Milestone>>();
+      });
+      std::vector<SqlValue> network = rows.values();
+      network[1] = our_id(targets_, network[1]);
+      if (rows.text(4).empty()) network[4] = label_;
+      ++counts_.networks.found;
+      if (ours_.integer("SELECT id FROM networks WHERE key = ? AND target_id = ? "
+                        "AND created_at = ? AND latency_ms = ?",
+                        {network.begin(), network.begin() + 4})) {
+        continue;
+      }
+      ours_.execute(
+          "INSERT INTO networks (key, target_id, created_at, latency_ms, imported_from, layers, "
+          "  progress, name, precision, batch, input, untuned_latency_ms, command) "
+          "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+          network);
+      ++counts_.networks.added;
     }
   }
 

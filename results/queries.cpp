@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <set>
 
+#include "results/network_result.hpp"
 #include "results/rows.hpp"
 #include "results/store.hpp"
 #include "tuner/space/problem_file.hpp"
@@ -81,6 +83,27 @@ std::vector<Study> Store::studies() const {
     });
   }
   return studies;
+}
+
+std::vector<NetworkResult> Store::networks() const {
+  Rows rows = database_.query(
+      "SELECT networks.name, networks.key, precision, batch, input, description, layers, "
+      "  latency_ms, untuned_latency_ms, progress, command, created_at, imported_from, target_id "
+      "FROM networks JOIN targets ON targets.id = target_id ORDER BY created_at DESC, latency_ms");
+  std::set<std::pair<std::string, std::int64_t>> seen;
+  std::vector<NetworkResult> networks;
+  while (rows.next()) {
+    if (!seen.emplace(rows.text(1), rows.integer(13)).second) continue;
+    database_.decode([&] {
+      networks.push_back({rows.text(0), rows.text(1), rows.text(2),
+                          static_cast<std::size_t>(rows.integer(3)), rows.text(4),
+                          Json::parse(rows.text(5)).get<Target>(),
+                          Json::parse(rows.text(6)).get<std::vector<LayerResult>>(), rows.real(7),
+                          rows.real(8), Json::parse(rows.text(9)).get<std::vector<Milestone>>(),
+                          rows.text(10), rows.text(11), rows.text(12)});
+    });
+  }
+  return networks;
 }
 
 Supplied Store::supplied_of(const Study& study) const {

@@ -156,6 +156,25 @@ CREATE TRIGGER trial_removed AFTER DELETE ON trials WHEN NOT old.replaced BEGIN
     SELECT id FROM trials WHERE study_id = old.study_id AND plan_key = old.plan_key
     ORDER BY created_at DESC, status, time_ms, config LIMIT 1);
 END;
+)sql",
+                                                              R"sql(
+CREATE TABLE networks (
+  id INTEGER PRIMARY KEY,
+  key TEXT NOT NULL,
+  name TEXT NOT NULL,
+  target_id INTEGER NOT NULL REFERENCES targets,
+  precision TEXT NOT NULL,
+  batch INTEGER NOT NULL,
+  input TEXT NOT NULL,
+  latency_ms REAL NOT NULL,
+  untuned_latency_ms REAL NOT NULL,
+  layers TEXT NOT NULL,
+  progress TEXT NOT NULL,
+  command TEXT NOT NULL,
+  created_at TEXT NOT NULL,
+  imported_from TEXT NOT NULL DEFAULT '',
+  UNIQUE (key, target_id, created_at, latency_ms)
+);
 )sql"});
 
 std::size_t checked_version(const Database& database, std::size_t latest) {

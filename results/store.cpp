@@ -1,6 +1,7 @@
 #include "results/store.hpp"
 
 #include "results/merge.hpp"
+#include "results/network_result.hpp"
 #include "results/rows.hpp"
 #include "results/schema.hpp"
 #include "results/text_store.hpp"
@@ -240,6 +241,25 @@ void Store::insert_result(const Result& result, bool is_winner, const std::strin
     database_.execute("INSERT OR REPLACE INTO winners (study_id, result_id) VALUES (?, ?)",
                       {result.study.id, id});
   }
+}
+
+NetworkResult Store::add_network(NetworkResult network) {
+  Transaction transaction(database_);
+  const std::int64_t id = database_.execute(
+      "INSERT INTO networks (key, target_id, name, precision, batch, input, latency_ms, "
+      "  untuned_latency_ms, layers, progress, command, created_at) "
+      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, " +
+          sql_date("networks WHERE key = ?1 AND target_id = ?2") + ")",
+      {network.key, remember(network.target), network.name, network.precision,
+       static_cast<std::int64_t>(network.batch), network.input, network.latency_ms,
+       network.untuned_latency_ms, to_text(network.layers), to_text(network.progress),
+       network.command, network.created_at});
+  if (Rows row = database_.query("SELECT created_at FROM networks WHERE id = ?", {id});
+      row.next()) {
+    network.created_at = row.text(0);
+  }
+  transaction.commit();
+  return network;
 }
 
 void Store::set_fact(const Target& target, const std::string& name, double value) {

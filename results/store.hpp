@@ -10,6 +10,7 @@
 
 namespace cltune {
 
+struct NetworkResult;
 struct ResultsFile;
 struct TrialScan;
 
@@ -25,6 +26,7 @@ struct MergeCounts {
   Share studies;
   Share trials;
   Share results;
+  Share networks;
 };
 
 /// The tuner's only memory. Each change is committed before its call returns, and several
@@ -53,6 +55,8 @@ class Store {
   std::vector<std::int64_t> add_trials(const Study& study, const std::vector<Trial>& trials);
   void add_observations(std::int64_t trial_id, const std::vector<Observation>& observations);
   void add_result(const Result& result, bool is_winner);
+  /// Returns it as stored, with its date.
+  NetworkResult add_network(NetworkResult network);
   void set_fact(const Target& target, const std::string& name, double value);
   /// Adds what the others have and this one lacks, all in one commit.
   std::vector<MergeCounts> merge(const std::vector<Store>& others);
@@ -86,6 +90,8 @@ class Store {
   [[nodiscard]] std::optional<Result> confirmed_winner(const Study& study) const;
   /// The confirmed winner, else the fastest trial of a sweep that was cut short.
   [[nodiscard]] std::optional<Result> best(const Study& study) const;
+  /// The latest result of each network on each target, the latest first.
+  [[nodiscard]] std::vector<NetworkResult> networks() const;
   /// The latest trials, the confirmed winner, and the trials that this rests on.
   [[nodiscard]] StudyRecord record_of(const Study& study) const;
 

@@ -25,7 +25,9 @@ struct WorkerPool::Slot {
   enum class Phase : std::uint8_t { idle, building, waiting, loading, running };
 
   std::unique_ptr<WorkerProcess> worker;
-  bool has_references = false;
+  /// What the worker has set up, and the time of its fastest candidate there.
+  std::shared_ptr<Bench> bench;
+  std::optional<double> best_ms;
   bool is_stopped = false;
   /// Until then it may not have arranged to die with us, and stopped it never would.
   bool has_spoken = false;
@@ -58,20 +60,35 @@ WorkerPool::~WorkerPool() {
 void WorkerPool::load(const std::vector<Plan>& references, Timeouts timeouts,
                       std::string expected_folder) {
   cancel();
-  expected_folder_ = std::move(expected_folder);
   timeouts_ = timeouts;
-  references_.emplace(references);
-  best_ms_.reset();
-  fastest_ = nullptr;
-  slots_.resize(std::min(jobs_, most_workers(references, device_.target)));
+  loaded_.reset();
+  resize(most_workers(references, device_.target));
+  loaded_ = std::make_shared<Bench>(references, std::move(expected_folder));
+}
+
+void WorkerPool::load_for_benches(const std::vector<std::vector<Plan>>& largest,
+                                  Timeouts timeouts) {
+  cancel();
+  timeouts_ = timeouts;
+  loaded_.reset();
+  std::size_t workers = jobs_;
+  for (const std::vector<Plan>& references : largest) {
+    workers = std::min(workers, most_workers(references, device_.target));
+  }
+  resize(workers);
+}
+
+void WorkerPool::resize(std::size_t workers) {
+  slots_.resize(std::min(jobs_, workers));
   for (auto& slot : slots_) {
     if (!slot) slot = std::make_unique<Slot>();
-    slot->has_references = false;
+    slot->bench.reset();
+    slot->job = {};
   }
 }
 
 void WorkerPool::note_time(double time_ms) {
-  best_ms_ = std::min(best_ms_.value_or(time_ms), time_ms);
+  loaded_->note_time(time_ms);
 }
 
 std::size_t WorkerPool::pending() const {
@@ -80,7 +97,13 @@ std::size_t WorkerPool::pending() const {
          });
 }
 
+bool WorkerPool::has_ready_worker(const Bench& bench) const {
+  const Slot* slot = idle_slot_for(bench);
+  return slot != nullptr && slot->worker && slot->bench.get() == &bench;
+}
+
 void WorkerPool::submit(Job job) {
+  if (!job.bench) job.bench = loaded_;
   queue_.emplace_back(std::move(job), 0);
 }
 
@@ -99,13 +122,26 @@ void WorkerPool::cancel() {
   device_lock_.release();
 }
 
+WorkerPool::Slot* WorkerPool::idle_slot_for(const Bench& bench) const {
+  const auto fitness = [&](const Slot& slot) {
+    if (!slot.worker || !slot.bench) return 1;
+    if (slot.bench.get() != &bench) return 0;
+    // The worker that found the best still has it built.
+    return slot.best_ms == bench.best_ms ? 3 : 2;
+  };
+  Slot* chosen = nullptr;
+  for (const auto& slot : slots_) {
+    if (slot->phase != Slot::Phase::idle) continue;
+    if (chosen == nullptr || fitness(*slot) > fitness(*chosen)) chosen = slot.get();
+  }
+  return chosen;
+}
+
 void WorkerPool::start_jobs() {
   while (!queue_.empty()) {
-    const auto is_idle = [](const auto& slot) { return slot->phase == Slot::Phase::idle; };
-    const auto idle = std::ranges::find_if(slots_, is_idle);
-    if (idle == slots_.end()) return;
-    // The worker that found the best still has it built.
-    Slot& slot = fastest_ != nullptr && is_idle(fastest_) ? *fastest_ : **idle;
+    Slot* idle = idle_slot_for(*queue_.front().first.bench);
+    if (idle == nullptr) return;
+    Slot& slot = *idle;
     std::tie(slot.job, slot.faults) = std::move(queue_.front());
     queue_.pop_front();
 
@@ -118,12 +154,14 @@ void WorkerPool::start_jobs() {
       // A simulator's findings are the reason to use it.
       slot.worker = std::make_unique<WorkerProcess>(device_.target.runtime == "oclgrind",
                                                     device_.environment);
-      slot.has_references = slot.has_spoken = false;
+      slot.bench.reset();
+      slot.has_spoken = false;
       message["device"] = device_;
     }
-    if (!std::exchange(slot.has_references, true)) {
-      message["references"] = references_->message();
-      message["expected_folder"] = expected_folder_;
+    if (std::exchange(slot.bench, slot.job.bench) != slot.job.bench) {
+      slot.best_ms.reset();
+      message["references"] = slot.bench->references.message();
+      message["expected_folder"] = slot.bench->expected_folder;
     }
     slot.phase = Slot::Phase::building;
     slot.candidate.reset();
@@ -158,8 +196,8 @@ void WorkerPool::finish(Slot& slot, JobResult result, bool worker_is_fit) {
                         result.outcome.message);
   }
   if (const auto time_ms = result.outcome.time_ms()) {
-    note_time(*time_ms);
-    if (best_ms_ == time_ms) fastest_ = &slot;
+    slot.bench->note_time(*time_ms);
+    if (slot.bench->best_ms == time_ms) slot.best_ms = time_ms;
   }
   result.id = slot.job.id;
   result.culprit = slot.candidate.value_or(0);
@@ -170,8 +208,10 @@ void WorkerPool::handle_message(Slot& slot, const Json& message) {
   slot.has_spoken = true;
   if (message.contains("result")) {
     const Json& result = message.at("result");
-    finish(slot, {.outcome = result.at("outcome"), .samples_ms = result.at("samples_ms")},
-           message.at("fit"));
+    JobResult done{.outcome = result.at("outcome"), .samples_ms = result.at("samples_ms")};
+    for (const Json& config : result.at("configs"))
+      done.configs.push_back(named_values_from(config));
+    finish(slot, std::move(done), message.at("fit"));
     return;
   }
   const std::string phase = message.at("phase");
@@ -252,7 +292,7 @@ void WorkerPool::arbitrate() {
   if (starts) {
     holder_->phase =
         holder_->job.kind == Job::Kind::prebuilt ? Slot::Phase::loading : Slot::Phase::running;
-    holder_->worker->channel().send({{"best_ms", json_or_null(best_ms_)}});
+    holder_->worker->channel().send({{"best_ms", json_or_null(holder_->bench->best_ms)}});
   }
 }
 

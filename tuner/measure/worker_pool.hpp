@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <deque>
 #include <memory>
@@ -9,6 +10,7 @@
 #include "tuner/device/device.hpp"
 #include "tuner/measure/device_lock.hpp"
 #include "tuner/measure/packed_plans.hpp"
+#include "tuner/space/named_values.hpp"
 #include "tuner/space/trial.hpp"
 #include "tuner/support/error.hpp"
 
@@ -32,7 +34,20 @@ struct Allowance {
   double longest_s = 0;
 };
 
-/// Work for one worker. Each candidate has one plan for each of the pool's references.
+/// What the candidates of one case are checked against.
+struct Bench {
+  explicit Bench(const std::vector<Plan>& plans, std::string folder = {})
+      : references(plans), expected_folder(std::move(folder)) {}
+
+  PackedPlans references;
+  std::string expected_folder;
+  /// Candidates that are clearly slower than this stop early.
+  std::optional<double> best_ms;
+
+  void note_time(double time_ms) { best_ms = std::min(best_ms.value_or(time_ms), time_ms); }
+};
+
+/// Work for one worker. Each candidate has one plan for each of its bench's references.
 struct Job {
   enum class Kind : std::uint8_t {
     /// Build, verify and time one candidate.
@@ -45,6 +60,8 @@ struct Job {
     save_expected,
     /// Load one candidate from the binary at `path`, then verify and time it.
     prebuilt,
+    /// Time the packed network at `path`, untuned and tuned.
+    network,
   };
 
   std::size_t id = 0;
@@ -52,6 +69,8 @@ struct Job {
   std::vector<std::vector<Plan>> candidates;
   Allowance allowance;
   std::string path;
+  /// Null means what the pool has loaded.
+  std::shared_ptr<Bench> bench;
 };
 
 struct JobResult {
@@ -61,6 +80,8 @@ struct JobResult {
   std::vector<std::vector<double>> samples_ms;
   /// For a confirmation that failed: the candidate at fault.
   std::size_t culprit = 0;
+  /// For a network: what each layer ran when tuned.
+  std::vector<NamedValues> configs;
 };
 
 /// Runs jobs for one device in worker processes, and survives whatever they do.
@@ -78,13 +99,21 @@ class WorkerPool {
   /// With `expected_folder`, the reference's outputs are read from there and nothing is built.
   void load(const std::vector<Plan>& references, Timeouts timeouts,
             std::string expected_folder = {});
+  /// The same for jobs that bring their own benches, so that several cases run at once. None of
+  /// those may need more memory than `largest` do.
+  void load_for_benches(const std::vector<std::vector<Plan>>& largest, Timeouts timeouts);
   /// Lets candidates that are clearly slower than this stop early.
   void note_time(double time_ms);
 
   [[nodiscard]] std::size_t size() const { return slots_.size(); }
   [[nodiscard]] std::size_t pending() const;
 
+  /// Whether an idle worker has the bench set up, which would take another a build and a run.
+  [[nodiscard]] bool has_ready_worker(const Bench& bench) const;
+
   void submit(Job job);
+  /// Hands submitted jobs to idle workers now, and not at the next poll.
+  void start_jobs();
   /// Throws DeviceFailure.
   [[nodiscard]] std::vector<JobResult> poll(std::chrono::milliseconds patience);
   /// Waits for a binary that is being loaded, since an FPGA must not be left half programmed.
@@ -93,7 +122,8 @@ class WorkerPool {
  private:
   struct Slot;
 
-  void start_jobs();
+  void resize(std::size_t workers);
+  [[nodiscard]] Slot* idle_slot_for(const Bench& bench) const;
   void take_messages(Slot& slot);
   void handle_message(Slot& slot, const Json& message);
   void handle_death(Slot& slot);
@@ -108,15 +138,12 @@ class WorkerPool {
   DeviceLock device_lock_;
   DeviceLock host_lock_;
 
-  std::optional<PackedPlans> references_;
-  std::string expected_folder_;
-  std::optional<double> best_ms_;
+  std::shared_ptr<Bench> loaded_;
   std::vector<std::unique_ptr<Slot>> slots_;
   /// Jobs not yet started, each with the number of times that the machine has failed it.
   std::deque<std::pair<Job, int>> queue_;
   std::deque<Slot*> waiting_;
   Slot* holder_ = nullptr;
-  Slot* fastest_ = nullptr;
   std::vector<JobResult> finished_;
   std::chrono::steady_clock::time_point last_charge_;
 };

@@ -9,7 +9,6 @@
 namespace cltune {
 namespace {
 
-constexpr std::size_t kMostLeaders = 4;
 /// A config that was this much slower than the fastest was not merely unlucky.
 constexpr double kLeaderRatio = 1.5;
 /// Unless other programs took most of the machine, which one more entrant guards against.
@@ -29,7 +28,7 @@ std::vector<Config> leaders_of(const Contest& contest, const Notebook& notebook)
   std::vector<Config> leaders;
   for (const auto& [time_ms, config] : ranking) {
     const double reach = leaders.size() < 2 ? kRunnerUpRatio : kLeaderRatio;
-    if (leaders.size() == kMostLeaders || time_ms > reach * ranking.begin()->first) break;
+    if (leaders.size() == contest.most_leaders || time_ms > reach * ranking.begin()->first) break;
     leaders.push_back(config);
   }
   // Noise only adds time, so one fast run may be the truth about a config with a slow median.
@@ -52,44 +51,55 @@ std::string key_of(const std::vector<Config>& entrants, std::size_t leader_count
 
 }  // namespace
 
+Contest::Entrants Contest::entrants(const Notebook& notebook) const {
+  Entrants entered{leaders_of(*this, notebook)};
+  entered.leader_count = entered.configs.size();
+  if (works(notebook, baseline)) add_once(entered.configs, *baseline);
+  entered.key = key_of(entered.configs, entered.leader_count, notebook);
+  return entered;
+}
+
+bool Contest::conclude(const Entrants& entrants, JobResult timed, Notebook& notebook, Store& store,
+                       Result& result) const {
+  const std::vector<Config>& configs = entrants.configs;
+  if (timed.outcome.status == Status::machine_fault) throw DeviceFailure(timed.outcome.message);
+  if (timed.outcome.status != Status::ok) {
+    notebook.record(configs[timed.culprit], std::move(timed.outcome));
+    return false;
+  }
+  for (std::size_t i = 0; i < configs.size(); ++i) {
+    const Trial& trial = *notebook.find(configs[i]);
+    const double time_ms = median(timed.samples_ms[i]);
+    store.add_observations(trial.id, {{"confirm", "time_ms", time_ms}});
+    if (configs[i] != baseline) continue;
+    result.baseline = trial;
+    result.baseline_ms = time_ms;
+  }
+  timed.samples_ms.resize(entrants.leader_count);
+  const std::size_t fastest = fastest_series(timed.samples_ms);
+  result.contest_key = entrants.key;
+  result.winner = *notebook.find(configs[fastest]);
+  result.time_ms = median(timed.samples_ms[fastest]);
+  const Interval interval = median_interval(timed.samples_ms[fastest]);
+  result.time_low_ms = interval.low;
+  result.time_high_ms = interval.high;
+  result.transfer_ms = timed.outcome.find("confirm", "transfer_ms");
+  return true;
+}
+
 bool Contest::decide(LocalEvaluator& evaluator, Notebook& notebook, Store& store, Pacer& pacer,
                      Result& result) const {
   while (true) {
-    std::vector<Config> entrants = leaders_of(*this, notebook);
-    const std::size_t leader_count = entrants.size();
-    if (leader_count == 0) return false;
-    if (works(notebook, baseline)) add_once(entrants, *baseline);
-    result.contest_key = key_of(entrants, leader_count, notebook);
-    if (auto stored = store.result_of_contest(notebook.study(), result.contest_key)) {
+    const Entrants entered = entrants(notebook);
+    if (entered.leader_count == 0) return false;
+    if (auto stored = store.result_of_contest(notebook.study(), entered.key)) {
       result = std::move(*stored);
       return false;
     }
-
     JobResult timed = evaluator.confirm(
-        entrants, {pacer.confirmation_allowance_s(), pacer.longest_confirmation_s()},
+        entered.configs, {pacer.confirmation_allowance_s(), pacer.longest_confirmation_s()},
         [&] { pacer.tick("confirming"); });
-    if (timed.outcome.status == Status::machine_fault) throw DeviceFailure(timed.outcome.message);
-    if (timed.outcome.status != Status::ok) {
-      notebook.record(entrants[timed.culprit], std::move(timed.outcome));
-      continue;
-    }
-    for (std::size_t i = 0; i < entrants.size(); ++i) {
-      const Trial& trial = *notebook.find(entrants[i]);
-      const double time_ms = median(timed.samples_ms[i]);
-      store.add_observations(trial.id, {{"confirm", "time_ms", time_ms}});
-      if (entrants[i] != baseline) continue;
-      result.baseline = trial;
-      result.baseline_ms = time_ms;
-    }
-    timed.samples_ms.resize(leader_count);
-    const std::size_t fastest = fastest_series(timed.samples_ms);
-    result.winner = *notebook.find(entrants[fastest]);
-    result.time_ms = median(timed.samples_ms[fastest]);
-    const Interval interval = median_interval(timed.samples_ms[fastest]);
-    result.time_low_ms = interval.low;
-    result.time_high_ms = interval.high;
-    result.transfer_ms = timed.outcome.find("confirm", "transfer_ms");
-    return true;
+    if (conclude(entered, std::move(timed), notebook, store, result)) return true;
   }
 }
 

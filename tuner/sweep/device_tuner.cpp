@@ -35,30 +35,32 @@ std::vector<Config> fast_configs(const Notebook& notebook, const ConfigSet& elig
 
 }  // namespace
 
-DeviceTuner::DeviceTuner(const Device& device, const SweepOptions& options, Store& store,
-                         Pacer& pacer)
-    : options_(options),
-      store_(store),
-      pacer_(pacer),
-      timeouts_{options.run_timeout_s.value_or(device.target.emulated ? 600 : Timeouts().run_s),
-                options.build_timeout_s.value_or(Timeouts().build_s)},
-      pool_(device, options.workers()),
-      probe_(device.target, pool_, store, pacer, options.fresh),
-      forgotten_trials_(options.fresh ? store.last_trial_id() : 0) {}
+Timeouts timeouts_of(const SweepOptions& options, const Target& target) {
+  return {options.run_timeout_s.value_or(target.emulated ? 600 : Timeouts().run_s),
+          options.build_timeout_s.value_or(Timeouts().build_s)};
+}
 
-SearchSpace DeviceTuner::search_space(const Space& space, const Study& study,
-                                      Pruner& pruner) const {
+SearchSpace search_space_of(const Space& space, Pruner& pruner) {
   SearchSpace search{space.axes(), pruner.allowed()};
   for (const NamedValues& start : starts_of(space)) {
     pruner.spare(search.starts.emplace_back(nearest_in(search.axes, search.configs, start)));
   }
-  search.priors = priors_for(space, study, store_, forgotten_trials_, options_.fresh);
   search.estimate = [&](ConfigView config) {
     return pruner.estimator().estimate(config).expected_ms;
   };
   search.is_pruned = [&](ConfigView config) { return pruner.refuses(config); };
   return search;
 }
+
+DeviceTuner::DeviceTuner(const Device& device, const SweepOptions& options, Store& store,
+                         Pacer& pacer)
+    : options_(options),
+      store_(store),
+      pacer_(pacer),
+      timeouts_(timeouts_of(options, device.target)),
+      pool_(device, options.workers()),
+      probe_(device.target, pool_, store, pacer, options.fresh),
+      forgotten_trials_(options.fresh ? store.last_trial_id() : 0) {}
 
 SearchPlan DeviceTuner::plan_search(const Pruner& pruner, Notebook& notebook,
                                     const std::optional<Config>& baseline,
@@ -163,7 +165,8 @@ void DeviceTuner::search_and_confirm(const TrialPlanner& planner, const ConfigSe
                                      const Limits& limits, Pruner& pruner, Notebook& notebook,
                                      Result& result) {
   const Space& space = planner.space();
-  const SearchSpace search = search_space(space, notebook.study(), pruner);
+  SearchSpace search = search_space_of(space, pruner);
+  search.priors = priors_for(space, notebook.study(), store_, forgotten_trials_, options_.fresh);
   Contest contest{options_.audit ? configs : search.configs,
                   nearest_allowed(space, limits, space.problem().baseline)};
   const std::optional<Result> held = store_.confirmed_winner(notebook.study());

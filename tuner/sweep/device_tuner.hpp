@@ -7,6 +7,11 @@
 
 namespace cltune {
 
+[[nodiscard]] Timeouts timeouts_of(const SweepOptions& options, const Target& target);
+
+/// What a strategy needs, apart from priors. It spares the starts. The pruner must outlive it.
+[[nodiscard]] SearchSpace search_space_of(const Space& space, Pruner& pruner);
+
 /// Tunes cases on one OpenCL device, one after another, with the same workers.
 class DeviceTuner {
  public:
@@ -21,8 +26,6 @@ class DeviceTuner {
  private:
   void search_and_confirm(const TrialPlanner& planner, const ConfigSet& configs,
                           const Limits& limits, Pruner& pruner, Notebook& notebook, Result& result);
-  [[nodiscard]] SearchSpace search_space(const Space& space, const Study& study,
-                                         Pruner& pruner) const;
   [[nodiscard]] SearchPlan plan_search(const Pruner& pruner, Notebook& notebook,
                                        const std::optional<Config>& baseline,
                                        bool has_converged) const;

@@ -20,6 +20,8 @@ class Pacer {
   /// How many trials the case will have in the end, if that is known.
   void plan_trials(std::optional<std::size_t> planned);
   void count_trial(std::optional<double> time_ms, bool reused = false);
+  /// For work whose best time is not that of one trial.
+  void show_best(std::optional<double> time_ms) { progress_.best_ms = time_ms; }
 
   /// Reports progress. Throws Interrupted if the sweep is to stop.
   void tick(const std::string& activity);
@@ -27,6 +29,7 @@ class Pacer {
 
   [[nodiscard]] bool approves(const std::string& plan) { return observer_.approves(plan); }
 
+  [[nodiscard]] double elapsed_s() const;
   [[nodiscard]] bool is_sweep_time_up() const;
   /// Whether the case has used the part of its time that is for searching.
   [[nodiscard]] bool is_search_time_up() const;
@@ -35,7 +38,6 @@ class Pacer {
   [[nodiscard]] double longest_confirmation_s() const;
 
  private:
-  [[nodiscard]] double elapsed_s() const;
   void estimate_remainder();
 
   const SweepOptions& options_;

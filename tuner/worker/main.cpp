@@ -14,6 +14,7 @@
 #include "tuner/support/files.hpp"
 #include "tuner/support/json.hpp"
 #include "tuner/support/text.hpp"
+#include "tuner/worker/network_job.hpp"
 #include "tuner/worker/test_rig.hpp"
 
 namespace cltune {
@@ -59,8 +60,8 @@ class Worker {
         link_.send_result(list_devices(job.at("library")), true);
         continue;
       }
-      std::vector<std::vector<double>> samples_ms;
-      const Outcome outcome = attempt(job, samples_ms);
+      JobResult result;
+      const Outcome outcome = attempt(job, result);
       // A wrong kernel may have written anywhere, the expected outputs included.
       const bool fit = outcome.status == Status::ok || outcome.status == Status::build_failed ||
                        (outcome.status == Status::launch_failed && rig_ && rig_->is_healthy());
@@ -68,18 +69,22 @@ class Worker {
       // they wait for its launch, which has a time-out.
       const bool is_spent = job.at("job") == Job::Kind::prebuilt;
       if (is_spent && fit) rig_.reset();
-      link_.send_result({{"outcome", outcome}, {"samples_ms", samples_ms}}, fit && !is_spent);
+      Json configs = Json::array();
+      for (const NamedValues& config : result.configs) configs.push_back(json_of(config));
+      link_.send_result(
+          {{"outcome", outcome}, {"samples_ms", result.samples_ms}, {"configs", configs}},
+          fit && !is_spent);
     }
   }
 
  private:
-  Outcome run(const Json& job, std::vector<std::vector<double>>& samples_ms) {
+  Outcome run(const Json& job, JobResult& result) {
     link_.work_on(std::nullopt);
     if (job.contains("device")) {
       link_.report_building();
-      const Device device = job.at("device");
-      load_only_driver(device.library);
-      rig_ = std::make_unique<TestRig>(device, link_);
+      device_ = job.at("device");
+      load_only_driver(device_.library);
+      rig_ = std::make_unique<TestRig>(device_, link_);
     }
     if (job.contains("references"))
       rig_->load(unpack_plans(job.at("references")), job.at("expected_folder"));
@@ -88,9 +93,13 @@ class Worker {
       case Job::Kind::trial:
         return rig_->trial(candidates.front());
       case Job::Kind::confirm:
-        return rig_->confirm(candidates, {job.at("usual_s"), job.at("longest_s")}, samples_ms);
+        return rig_->confirm(candidates, {job.at("usual_s"), job.at("longest_s")},
+                             result.samples_ms);
       case Job::Kind::prebuilt:
         return rig_->prebuilt_trial(candidates.front(), job.at("path"));
+      case Job::Kind::network:
+        result = time_packed_network(job.at("path"), device_, job.at("usual_s"), link_);
+        break;
       case Job::Kind::check:
         rig_->check(candidates.front());
         break;
@@ -101,10 +110,10 @@ class Worker {
     return {};
   }
 
-  Outcome attempt(const Json& job, std::vector<std::vector<double>>& samples_ms) {
+  Outcome attempt(const Json& job, JobResult& result) {
     constexpr std::size_t kMostLogBytes = 8000;
     try {
-      return run(job, samples_ms);
+      return run(job, result);
     } catch (const WrongResult& error) {
       return {Status::wrong, error.what()};
     } catch (const BuildError& error) {
@@ -121,6 +130,7 @@ class Worker {
   }
 
   TunerLink link_;
+  Device device_;
   std::unique_ptr<TestRig> rig_;
 };
 
