@@ -6,6 +6,7 @@
 #include <cmath>
 #include <set>
 
+#include "reports/report_networks.hpp"
 #include "tuner/support/json.hpp"
 #include "tuner/support/text.hpp"
 
@@ -81,6 +82,16 @@ Json page_view(const Json& document) {
     problems.insert(page_text(result.at("problem")));
     sources.insert(page_text(result.at("source")));
   }
+  const bool has_problems = problems.size() > 1;
+  Json networks = Json::array();
+  for (const Json& network : document.at("networks")) {
+    problems.insert(page_text(network.at("model")));
+    networks.push_back(reporting::network_view(document, network));
+    networks.back()["number"] = networks.size();
+  }
+  std::vector<std::string> counts;
+  if (!results.empty() || networks.empty()) counts.push_back(count_of(results.size(), "result"));
+  if (!networks.empty()) counts.push_back(count_of(networks.size(), "network"));
   const auto any_has = [&](const char* field) {
     return std::ranges::any_of(results,
                                [&](const Json& result) { return !result.at(field).is_null(); });
@@ -92,10 +103,13 @@ Json page_view(const Json& document) {
             {"notes", document.at("notes")},
             {"against", document.at("against_name")},
             {"device_count", count_of(document.at("devices").size(), "device")},
-            {"result_count", count_of(results.size(), "result")},
+            {"result_count", join(counts, " · ")},
             {"axis_name", page_axis_name(document)},
             {"has_results", !results.empty()},
-            {"has_problems", problems.size() > 1},
+            {"has_networks", !networks.empty()},
+            {"has_any", !results.empty() || !networks.empty()},
+            {"networks", networks},
+            {"has_problems", has_problems},
             {"has_transfers", any_has("transfer_ms")},
             {"has_energy", any_has("energy_mj")},
             {"has_fpga", any_has("fpga")},

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "results/network_result.hpp"
 #include "results/store.hpp"
 #include "tuner/support/json_fwd.hpp"
 
@@ -37,6 +38,14 @@ struct ReportEntry {
   [[nodiscard]] std::string question() const;
 };
 
+/// A network's latest run on one device.
+struct ReportedNetwork {
+  NetworkResult result;
+  /// Stands for the device, and has no winner.
+  ReportEntry host;
+  std::optional<double> old_latency_ms;
+};
+
 struct ReportInput {
   std::string version;
   std::vector<std::string> databases;
@@ -45,6 +54,7 @@ struct ReportInput {
   std::vector<ReportEntry> entries;
   std::optional<std::string> against_name;
   std::vector<ReportEntry> old_entries;
+  std::vector<ReportedNetwork> networks;
 };
 
 enum class ReportExtent : std::uint8_t {

@@ -57,6 +57,42 @@ Json report_csv_row(const Json& document, const Json& the_case, std::size_t plac
   return row;
 }
 
+/// For each device, a row for the whole network, which names no layer, and one for each layer.
+void add_network_rows(const Json& document, const Json& network, std::vector<Json>& rows) {
+  for (std::size_t place = 0; place < network.at("runs").size(); ++place) {
+    const Json& run = network.at("runs")[place];
+    const Json& device = document.at("devices").at(run.at("device").get<std::size_t>());
+    const auto add_row = [&](const Json& problem, const Json& figures) -> Json& {
+      Json& row = rows.emplace_back(Json{{"problem", problem},
+                                         {"network", network.at("label")},
+                                         {"device", device.at("name")},
+                                         {"label", device.at("label")},
+                                         {"device_type", device.at("type")},
+                                         {"platform", device.at("platform")},
+                                         {"driver", run.at("driver")},
+                                         {"source", "measured"},
+                                         {"date", run.at("date")}});
+      row.update(figures);
+      return row;
+    };
+    add_row(network.at("model"), {{"verdict", run.at("verdict")},
+                                  {"time_ms", run.at("latency_ms")},
+                                  {"untuned_ms", run.at("untuned_latency_ms")},
+                                  {"layers_ms", run.at("layers_ms")}});
+    if (!run.at("old_latency_ms").is_null()) rows.back()["old_ms"] = run.at("old_latency_ms");
+    for (const Json& layer : network.at("layers")) {
+      const Json& cell = layer.at("runs").at(place);
+      Json& row = add_row(layer.at("problem"), {{"layer", layer.at("name")},
+                                                {"count", layer.at("count")},
+                                                {"verdict", cell.at("verdict")},
+                                                {"time_ms", cell.at("time_ms")},
+                                                {"untuned_ms", cell.at("untuned_ms")}});
+      add_prefixed("case.", layer.at("case"), row);
+      add_prefixed("config.", cell.at("config"), row);
+    }
+  }
+}
+
 }  // namespace
 
 std::string report_csv(const Json& document) {
@@ -80,6 +116,7 @@ std::string report_csv(const Json& document) {
       row[name] = change.at(name);
     }
   }
+  for (const Json& network : document.at("networks")) add_network_rows(document, network, rows);
   return rows.empty() ? "problem,device,time_ms,source\n" : csv_table(rows);
 }
 

@@ -5,6 +5,7 @@
 
 #include "reports/report.hpp"
 #include "reports/report_items.hpp"
+#include "reports/report_networks.hpp"
 #include "reports/report_trials.hpp"
 #include "tuner/support/json.hpp"
 #include "tuner/support/text.hpp"
@@ -16,6 +17,7 @@ namespace {
 constexpr std::size_t kMostDocumentBytes = 3'500'000;
 /// Leaves room for some details.
 constexpr std::size_t kMostBytesWithoutDetails = 3'000'000;
+constexpr std::size_t kMostNetworkBytes = 1'000'000;
 /// More never fit.
 constexpr std::size_t kMostResults = 2500;
 constexpr std::size_t kMostDetails = 300;
@@ -117,7 +119,8 @@ Json outline(const ReportInput& input, const Labels& labels, const Question& cho
                 {"notes", notes},
                 {"against_name", json_or_null(input.against_name)}};
   // Adding a member may copy the others, so the large ones are moved in once all are there.
-  for (const char* name : {"devices", "comparisons", "results", "portability", "changes"}) {
+  for (const char* name :
+       {"devices", "comparisons", "results", "portability", "changes", "networks"}) {
     document[name] = Json::array();
   }
   document["devices"] = std::move(devices);
@@ -172,6 +175,8 @@ Json report_document(const ReportInput& input, ReportExtent extent) {
   while (true) {
     const Layout layout = lay_out_report(chosen.now, labels);
     Json document = outline(input, labels, chosen, layout, scans);
+    add_networks(input, labels, layout.devices, is_bounded ? kMostNetworkBytes : SIZE_MAX,
+                 document);
     if (!is_bounded) return document;
     const std::size_t bytes = to_text(document).size();
     const std::size_t count = std::max(chosen.now.size(), chosen.old.size());

@@ -145,6 +145,9 @@ Labels label_devices(const ReportInput& input) {
       targets.try_emplace(entry.device, &entry.result.study.target);
     }
   }
+  for (const ReportedNetwork& network : input.networks) {
+    targets.try_emplace(network.host.device, &network.result.target);
+  }
   Labels labels;
   for (const auto& [device, target] : targets) labels[device] = short_name(*target);
   tell_apart(labels, [&](const std::string& device) { return targets.at(device)->runtime; });

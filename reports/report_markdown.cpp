@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "reports/report_networks.hpp"
 #include "reports/report_svg.hpp"
 #include "reports/report_template.hpp"
 #include "reports/report_words.hpp"
@@ -44,11 +45,14 @@ class MarkdownView {
               {"date", date.is_null() ? "" : day_of(date)},
               {"databases", listed(document_.at("databases"))},
               {"notes", document_.at("notes")},
-              {"has_results", !document_.at("results").empty()},
+              {"has_results", !document_.at("devices").empty()},
               {"against", against()},
               {"comparisons", Json::array()}};
     for (const Json& comparison : document_.at("comparisons")) {
       view["comparisons"].push_back(comparison_view(comparison, view["comparisons"].size() + 1));
+    }
+    for (const Json& network : document_.at("networks")) {
+      view["networks"].push_back(network_view(document_, network));
     }
     for (Json device : document_.at("devices")) {
       device["bandwidth"] = figure_cell(device.at("gb_per_s"));

@@ -2,6 +2,8 @@
 #include "tuner/cli/command.hpp"
 #include "tuner/cli/console.hpp"
 #include "tuner/cli/flags.hpp"
+#include "tuner/cli/model_selection.hpp"
+#include "tuner/cli/network_output.hpp"
 #include "tuner/cli/result_output.hpp"
 #include "tuner/cli/stored_winners.hpp"
 #include "tuner/support/text.hpp"
@@ -23,7 +25,24 @@ v1::Query query_of(const BestFlags& flags) {
   return query;
 }
 
+ExitCode run_best_of_model(const BestFlags& flags) {
+  const Store store(flags.common.database_path(), Store::Access::read);
+  const std::vector<NetworkResult> networks = stored_networks(store, flags.problem, flags.common);
+  const auto is_layer = [&](const Study& study) { return is_layer_of(networks, study); };
+  const Winners winners = find_winners(store, is_layer);
+  print_networks(networks, winners.current, flags.common.json);
+  if (winners.stale > 0) {
+    print_note(fmt::format("the kernel or driver of {} has changed since; sweep again",
+                           count_of(winners.stale, "layer")));
+  } else if (networks.empty()) {
+    print_note(fmt::format("{} holds no such result; a \"cltune sweep {}\" that ends makes one",
+                           store.path().string(), flags.problem));
+  }
+  return exit_done;
+}
+
 ExitCode run_best(const BestFlags& flags) {
+  if (names_a_model(flags.problem)) return run_best_of_model(flags);
   const v1::Database database(flags.common.database_path());
   const v1::Report found = database.find(query_of(flags));
   const std::vector<Result>& results = v1::detail::Access::state(found)->report.results;
@@ -43,7 +62,8 @@ ExitCode run_best(const BestFlags& flags) {
 Command add_best_command(CLI::App& app) {
   const auto flags = std::make_shared<BestFlags>();
   CLI::App* parser = app.add_subcommand("best", "Show the stored winners");
-  parser->add_option("problem", flags->problem, "A problem's name or file (default: all)");
+  parser->add_option("problem", flags->problem,
+                     "A problem's name or file, or MODEL.onnx (default: all)");
   flags->common.add_to(*parser);
   return {parser, [flags] { return run_best(*flags); }};
 }

@@ -2,6 +2,7 @@
 
 #include "tuner/cli/command.hpp"
 #include "tuner/cli/console.hpp"
+#include "tuner/cli/model_selection.hpp"
 #include "tuner/cli/stored_winners.hpp"
 #include "tuner/support/json.hpp"
 #include "tuner/support/text.hpp"
@@ -98,6 +99,7 @@ void print_check_table(const CheckReport& report) {
 }
 
 ExitCode run_check(const CheckFlags& flags) {
+  refuse_model(flags.problem, "check");
   CheckOptions options{winner_query_of(flags.problem, flags.common)};
   options.drift = share_in_flag("--drift", flags.drift);
   options.tolerance = share_in_flag("--tolerance", flags.tolerance).value_or(options.tolerance);

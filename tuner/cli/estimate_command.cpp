@@ -1,6 +1,8 @@
 #include "tuner/cli/command.hpp"
 #include "tuner/cli/console.hpp"
 #include "tuner/cli/fpga_flags.hpp"
+#include "tuner/cli/model_selection.hpp"
+#include "tuner/cli/network_output.hpp"
 #include "tuner/cli/survey_output.hpp"
 #include "tuner/space/catalogue.hpp"
 #include "tuner/support/error.hpp"
@@ -19,7 +21,15 @@ struct EstimateFlags {
   bool all = false;
 };
 
-ExitCode run_estimate(EstimateFlags& flags) {
+ExitCode run_estimate(EstimateFlags& flags, const CLI::App& parser) {
+  if (names_a_model(flags.problem)) {
+    refuse_flags_for_model(parser, {});
+    const Network network = selected_network(flags.problem, flags.common);
+    print_network_spaces(network, devices_for_model(flags.common),
+                         Store(flags.common.database_path(), Store::Access::read),
+                         flags.common.json);
+    return exit_done;
+  }
   const Problem problem = load_problem(flags.problem);
   const std::vector<Setting> settings = problem.with_preset(flags.preset, flags.common.settings());
   problem.check_names(settings);
@@ -67,7 +77,8 @@ Command add_estimate_command(CLI::App& app) {
   const auto flags = std::make_shared<EstimateFlags>();
   CLI::App* parser =
       app.add_subcommand("estimate", "Show a space and what is pruned, without running anything");
-  parser->add_option("problem", flags->problem, "A built-in name or a problem file")->required();
+  parser->add_option("problem", flags->problem, "A built-in name, a problem file or MODEL.onnx")
+      ->required();
   flags->common.add_to(*parser);
   parser
       ->add_option("--preset", flags->preset,
@@ -75,7 +86,7 @@ Command add_estimate_command(CLI::App& app) {
       ->type_name("NAME");
   flags->fpga.add_board_to(*parser);
   parser->add_flag("--all", flags->all, "List every config");
-  return {parser, [flags] { return run_estimate(*flags); }};
+  return {parser, [flags, parser] { return run_estimate(*flags, *parser); }};
 }
 
 }  // namespace cltune::cli

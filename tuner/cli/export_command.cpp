@@ -4,6 +4,7 @@
 #include "results/t4.hpp"
 #include "tuner/cli/command.hpp"
 #include "tuner/cli/console.hpp"
+#include "tuner/cli/model_selection.hpp"
 #include "tuner/cli/stored_winners.hpp"
 #include "tuner/support/error.hpp"
 #include "tuner/support/json.hpp"
@@ -129,6 +130,7 @@ void print_export(const Export& exported) {
 }
 
 ExitCode run_export(const ExportFlags& flags) {
+  refuse_model(flags.problem, "export");
   const ExportFormat format = export_format(flags.format, flags.output);
   check_export_flags(flags, format);
   const Store store(flags.common.database_path(), Store::Access::read);

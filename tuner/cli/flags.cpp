@@ -23,6 +23,7 @@ void CommonFlags::add_to(CLI::App& parser) {
            "fp16, fp32 or fp64; for a sweep also auto");
   add_list("--size", case_values["size"], "LIST",
            "Width by height, as in 1920x1080, or one number");
+  add_list("--batch", case_values["batch"], "LIST", "How many images a network or a layer takes");
   add_list("--border", case_values["border"], "LIST", "zero, replicate, reflect or valid");
   add_list("--set", sets, "NAME=LIST", "Narrow a parameter or set a case value; repeatable");
   parser

@@ -15,7 +15,7 @@ namespace cltune::cli {
 /// The flags that say which cases, on which devices, in which database.
 struct CommonFlags {
   std::vector<std::string> devices;
-  /// By case field: --filter, --precision, --size and --border.
+  /// By case field: --filter, --precision, --size, --batch and --border.
   std::map<std::string, std::vector<std::string>> case_values;
   std::vector<std::string> sets;
   std::string database;

@@ -148,7 +148,9 @@ void print_imports(const ImportFlags& flags, const std::vector<ImportedFile>& fi
     std::vector<std::string> parts;
     for (const auto& [name, share] : {std::pair("studies", counts[i].studies),
                                       {"trials", counts[i].trials},
-                                      {"results", counts[i].results}}) {
+                                      {"results", counts[i].results},
+                                      {"networks", counts[i].networks}}) {
+      if (share.found == 0 && name == std::string_view("networks")) continue;
       entry[name] = {{"found", share.found}, {"added", share.added}};
       parts.push_back(fmt::format("{} of {} {}", share.added, share.found, name));
     }

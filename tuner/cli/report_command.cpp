@@ -5,6 +5,7 @@
 #include "reports/report_markdown.hpp"
 #include "tuner/cli/command.hpp"
 #include "tuner/cli/console.hpp"
+#include "tuner/cli/model_selection.hpp"
 #include "tuner/cli/stored_winners.hpp"
 #include "tuner/space/catalogue.hpp"
 #include "tuner/support/error.hpp"
@@ -46,6 +47,7 @@ ReportOptions report_options(const ReportFlags& flags) {
   ReportOptions options{{flags.databases.begin(), flags.databases.end()},
                         winner_query_of(flags.problem, flags.common),
                         flags.against};
+  if (names_a_model(flags.problem)) options.model = std::filesystem::path(flags.problem).filename();
   if (options.databases.empty()) options.databases.push_back(flags.common.database_path());
   return options;
 }
@@ -58,10 +60,16 @@ void print_report_summary(const ReportFlags& flags, const std::string& format, c
     print_json({{"output", flags.output},
                 {"format", format},
                 {"results", results},
+                {"networks", document.at("networks").size()},
                 {"files", files},
                 {"notes", document.at("notes")}});
     return;
   }
+  for (const Json& network : document.at("networks")) {
+    fmt::print("{}: {}\n", printable(network.at("label").get<std::string>()),
+               printable(network.at("headline").get<std::string>()));
+  }
+  const std::size_t networks = document.at("networks").size();
   const Json& comparisons = document.at("comparisons");
   for (std::size_t i = 0; i < std::min(comparisons.size(), kMostHeadlines); ++i) {
     const auto text = [&](const char* name) {
@@ -70,7 +78,8 @@ void print_report_summary(const ReportFlags& flags, const std::string& format, c
     fmt::print("{}: {}\n", trim(text("problem") + " " + text("label")), text("headline"));
   }
   fmt::print(
-      "{}: {} on {}{}\n", printable(flags.output), count_of(results, "result"),
+      "{}: {}{} on {}{}\n", printable(flags.output), count_of(results, "result"),
+      networks > 0 ? " and " + count_of(networks, "network") : "",
       count_of(document.at("devices").size(), "device"),
       files.size() > 1 ? ", with " + count_of(files.size() - 1, "chart") + " beside it" : "");
 }
@@ -121,7 +130,7 @@ Command add_report_command(CLI::App& app) {
   const auto flags = std::make_shared<ReportFlags>();
   CLI::App* parser = app.add_subcommand("report", "Compare platforms, in a page to send to others");
   parser->add_option("problem,--problem", flags->problem,
-                     "A problem's name or file (default: all)");
+                     "A problem's name or file, or MODEL.onnx (default: all)");
   parser->add_option("-o,--output", flags->output, "The file to write, or - for standard output")
       ->type_name("FILE")
       ->required();

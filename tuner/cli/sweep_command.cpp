@@ -5,9 +5,13 @@
 #include "tuner/cli/console.hpp"
 #include "tuner/cli/data_flags.hpp"
 #include "tuner/cli/fpga_flags.hpp"
+#include "tuner/cli/model_selection.hpp"
+#include "tuner/cli/network_output.hpp"
 #include "tuner/cli/progress_display.hpp"
 #include "tuner/cli/result_output.hpp"
+#include "tuner/network/network_sweep.hpp"
 #include "tuner/search/strategy.hpp"
+#include "tuner/support/clock.hpp"
 #include "tuner/support/error.hpp"
 #include "tuner/support/text.hpp"
 #include "tuner/sweep/fpga_sweep.hpp"
@@ -41,11 +45,9 @@ const std::atomic<bool>* catch_interrupts() {
   return &interrupted;
 }
 
-v1::SweepOptions options_of(const SweepFlags& flags, const v1::Problem& problem) {
+v1::SweepOptions options_of(const SweepFlags& flags) {
   v1::SweepOptions options;
   SweepOptions& detail = Access::edit(options).sweep = flags.options;
-  detail.settings =
-      Access::state(problem)->problem.with_preset(flags.preset, flags.common.settings());
   detail.run_timeout_s = seconds_of("--timeout", flags.timeout);
   detail.build_timeout_s = seconds_of("--build-timeout", flags.build_timeout);
   options.strategy(flags.strategy);
@@ -78,7 +80,9 @@ Targets checked_targets(const SweepFlags& flags, const v1::Problem& problem,
 
 v1::Report sweep_with_display(const SweepFlags& flags, v1::Database& database) {
   const v1::Problem problem = v1::Problem::load(flags.problem);
-  v1::SweepOptions options = options_of(flags, problem);
+  v1::SweepOptions options = options_of(flags);
+  Access::edit(options).sweep.settings =
+      Access::state(problem)->problem.with_preset(flags.preset, flags.common.settings());
   flags.data.supply(problem, options);
   const Targets targets = checked_targets(flags, problem, options);
   std::vector<v1::Device> devices;
@@ -94,22 +98,48 @@ v1::Report sweep_with_display(const SweepFlags& flags, v1::Database& database) {
   return database.sweep(problem, devices, options);
 }
 
-ExitCode run_sweep(SweepFlags& flags) {
+ExitCode end_of_sweep(const SweepReport& report, const std::filesystem::path& database) {
+  std::fflush(stdout);
+  for (const std::string& failure : report.failures) print_error(failure);
+  if (report.interrupted) {
+    print_note(
+        fmt::format("interrupted; finished trials are in {}, and the same command goes on "
+                    "from them",
+                    database.string()));
+    return exit_interrupted;
+  }
+  return report.failures.empty() ? exit_done : exit_failed;
+}
+
+ExitCode run_model_sweep(const SweepFlags& flags, const CLI::App& parser) {
+  const auto start = std::chrono::steady_clock::now();
+  refuse_flags_for_model(parser, {"--input", "--budget", "--strategy", "--seed", "--jobs",
+                                  "--timeout", "--build-timeout", "--retry-failed", "--fresh"});
+  SweepOptions options = Access::state(options_of(flags))->sweep;
+  const Network network = selected_network(flags.problem, flags.common, flags.data.inputs);
+  const std::vector<Device> devices = devices_for_model(flags.common);
+  Store store(flags.common.database_path(), Store::Access::write);
+  // Reading a large model takes seconds.
+  if (auto& budget_s = options.time_budget_s) {
+    *budget_s = std::max(*budget_s - seconds_since(start), *budget_s / 2);
+  }
+  options.stop = catch_interrupts();
+  const NetworkSweepReport report = [&] {
+    ProgressDisplay display(false, options.stop);
+    return sweep_network(network, devices, options, store, display);
+  }();
+  print_networks(report.networks, report.layers.results, flags.common.json);
+  return end_of_sweep(report.layers, store.path());
+}
+
+ExitCode run_sweep(SweepFlags& flags, const CLI::App& parser) {
+  if (names_a_model(flags.problem)) return run_model_sweep(flags, parser);
   if (flags.data.weights.empty()) flags.data.weights = take_filter_name(flags.common);
   v1::Database database(flags.common.database_path());
   const v1::Report report = sweep_with_display(flags, database);
   const SweepReport& detail = Access::state(report)->report;
   print_results(detail.results, flags.common.json, detail.rejected);
-  std::fflush(stdout);
-  for (const std::string& failure : report.failures()) print_error(failure);
-  if (report.interrupted()) {
-    print_note(
-        fmt::format("interrupted; finished trials are in {}, and the same command goes on "
-                    "from them",
-                    database.path().string()));
-    return exit_interrupted;
-  }
-  return report.failures().empty() ? exit_done : exit_failed;
+  return end_of_sweep(detail, database.path());
 }
 
 }  // namespace
@@ -118,8 +148,11 @@ Command add_sweep_command(CLI::App& app, const std::string& command_line) {
   const auto flags = std::make_shared<SweepFlags>();
   SweepOptions& options = flags->options;
   options.command = command_line;
-  CLI::App* parser = app.add_subcommand("sweep", "Tune a problem and store the results");
-  parser->add_option("problem", flags->problem, "A built-in name, a problem file or a T1 file")
+  CLI::App* parser =
+      app.add_subcommand("sweep", "Tune a problem or a network, and store the results");
+  parser
+      ->add_option("problem", flags->problem,
+                   "A built-in name, a problem file, a T1 file or MODEL.onnx")
       ->required();
   flags->common.add_to(*parser);
   parser
@@ -139,7 +172,7 @@ Command add_sweep_command(CLI::App& app, const std::string& command_line) {
   parser->add_flag("--fresh", options.fresh, "Reuse no stored trial");
   parser->add_flag("--audit", options.audit, "Also run pruned configs, and say what pruning cost");
   flags->fpga.add_all_to(*parser);
-  return {parser, [flags] { return run_sweep(*flags); }};
+  return {parser, [flags, parser] { return run_sweep(*flags, *parser); }};
 }
 
 }  // namespace cltune::cli

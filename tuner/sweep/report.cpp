@@ -10,6 +10,7 @@
 #include "tuner/support/json.hpp"
 #include "tuner/support/text.hpp"
 #include "tuner/sweep/device_selection.hpp"
+#include "tuner/sweep/network_choice.hpp"
 
 namespace cltune {
 namespace {
@@ -270,6 +271,18 @@ ReportSources::ReportSources(const ReportOptions& options) {
 
   WinnerQuery query = options.query;
   check_report_devices(opened_, query);
+  NetworkChoice networks(options);
+  for (const OpenedStore& opened : opened_) {
+    networks.add(opened.store, options.against && &opened == &opened_.back());
+  }
+  input_.networks = networks.take();
+  if (!options.model.empty()) {
+    if (input_.networks.empty()) {
+      input_.notes.push_back(fmt::format(
+          "No result of {0} matches. A \"cltune sweep {0}\" that ends makes one.", options.model));
+    }
+    return;
+  }
   const auto has_problem = [&](const OpenedStore& opened) {
     return std::ranges::count(opened.studies, query.problem, &Study::problem) > 0;
   };
@@ -286,13 +299,13 @@ ReportSources::ReportSources(const ReportOptions& options) {
   bool has_studies = false;
   for (const OpenedStore& opened : opened_) {
     if (options.against && &opened == &opened_.back()) {
-      old.add(opened.store, queries.earlier(opened));
+      old.add(opened.store, networks.without_layers(queries.earlier(opened)));
       continue;
     }
     Winners winners = queries.current(opened);
     stale += winners.stale;
     has_studies |= !opened.studies.empty();
-    now.add(opened.store, std::move(winners.current));
+    now.add(opened.store, networks.without_layers(std::move(winners.current)));
   }
   queries.check_settings_were_known();
   input_.entries = now.take();
@@ -304,6 +317,11 @@ ReportSources::ReportSources(const ReportOptions& options) {
     notes.push_back(
         fmt::format("Left out {} whose kernel, problem or driver has changed; sweep again.",
                     count_of(stale, "stale result")));
+  }
+  if (!input_.networks.empty()) {
+    notes.emplace_back(
+        "Cases that are layers of a network are shown only there. To see them as any other, name "
+        "their problem, as in \"cltune report convolution\".");
   }
   if (queries.narrows_configs()) {
     notes.emplace_back(
@@ -321,7 +339,7 @@ ReportSources::ReportSources(const ReportOptions& options) {
         "Shipped results, as the table of devices marks them, come with cltune, from its makers' "
         "machines.");
   }
-  if (input_.entries.empty()) {
+  if (input_.entries.empty() && input_.networks.empty()) {
     notes.emplace_back(has_studies
                            ? "No current result matches. \"cltune best\" lists those that are "
                              "stored, and \"cltune sweep\" makes more."

@@ -16,6 +16,8 @@ struct ReportOptions {
   WinnerQuery query;
   /// One of those that holds earlier results.
   std::optional<std::filesystem::path> against;
+  /// A model file's name, to report its networks alone, whatever the query's problem is.
+  std::string model;
 };
 
 /// The winners that a report is about, and the open stores that hold their trials.

@@ -44,11 +44,12 @@ const CHART_SECTIONS = {
   },
 };
 
-function drawCharts(report, sections = Object.keys(CHART_SECTIONS)) {
+function drawCharts(report, sections = [...Object.keys(CHART_SECTIONS), "networks"]) {
+  if (sections.includes("networks")) drawNetworks(report);
   if (report.results.length === 0) return;
   const comparison = choose("comparison", report.comparisons, describeComparison);
   for (const id of sections) {
-    if (document.getElementById(id)) CHART_SECTIONS[id](report, comparison);
+    if (id in CHART_SECTIONS && document.getElementById(id)) CHART_SECTIONS[id](report, comparison);
   }
   if (report.changes.length > 0) showFigures("changes", [changesFigure(report)], "");
 }
