@@ -41,6 +41,7 @@ cltune_test(measure cltune_measure)
 cltune_test(fpga cltune_fpga)
 cltune_test(sweep cltune_sweep)
 add_dependencies(test_sweep cltune-worker)
+cltune_test(network cltune_network)
 cltune_test(api cltune::cltune)
 
 # cltune_benchmark(NAME libraries...): bench/NAME_bench.cpp, which is built but not run as a test.
@@ -76,6 +77,7 @@ endfunction()
 
 cltune_shim(fpga_sweep/card_shim.cpp)
 cltune_shim(helpers/clock_shim.cpp)
+cltune_shim(helpers/fault_shim.cpp)
 
 # The commands, the kernels and the report's page are tested from outside. Each file is a test of
 # its own, so that the cores stay equally busy.

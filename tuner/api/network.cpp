@@ -30,8 +30,7 @@ GivenTensor tensor_of_shape(const std::vector<ModelInput>& declared, const std::
                             const std::vector<std::size_t>& shape) {
   const auto input = std::ranges::find(declared, name, &ModelInput::name);
   if (input == declared.end()) throw InputError("the model has no input \"" + name + "\"");
-  const std::string label = fmt::format("the shape for \"{}\"", name);
-  return {label, fit_to_input(Array::zeros(input->type, shape), label, *input)};
+  return {"the given shape", Array::zeros(input->type, shape)};
 }
 
 }  // namespace

@@ -101,8 +101,8 @@ Session& Session::input_bytes(const std::string& name, const std::string& type,
   }
   detail::with_public_errors([&] {
     send_input(state, place,
-               fit_to_input({*element, port.shape, {bytes.begin(), bytes.end()}}, "the array",
-                            {port.name, tensor.type, {port.shape.begin(), port.shape.end()}}));
+               in_type_of_input({*element, port.shape, {bytes.begin(), bytes.end()}}, "the array",
+                                {port.name, tensor.type}));
   });
   return *this;
 }

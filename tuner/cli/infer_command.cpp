@@ -114,6 +114,13 @@ void print_compile_progress(std::size_t number, std::size_t count) {
   fmt::print(stderr, "compiling program {} of {}\r", number, count);
 }
 
+/// Whether the shapes depend on the user's data in more than the batch of a single input.
+bool is_shaped_by_data(const std::vector<ModelInput>& declared, const Network& network) {
+  if (declared.size() != 1 || network.inputs.size() != 1) return true;
+  const auto& sides = declared.front().shape;
+  return sides.empty() || std::count(sides.begin() + 1, sides.end(), std::nullopt) > 0;
+}
+
 void print_how_to_tune(const InferFlags& flags, const Model& model, const InferReport& report) {
   const std::size_t untuned = untuned_layer_count(report.choices);
   if (flags.baseline || report.target.emulated || untuned == 0) return;
@@ -123,19 +130,14 @@ void print_how_to_tune(const InferFlags& flags, const Model& model, const InferR
     if (!value.empty()) words.insert(words.end(), {flag, value});
   };
   add("--precision", flags.precision);
-  std::string size = flags.size;
-  for (const ModelInput& input : model.inputs()) {
-    if (network.inputs.empty() || input.name != network.inputs.front().name) continue;
-    const std::vector<std::size_t>& shape = network.inputs.front().shape;
-    if (!shape.empty() && input.shape.front().value_or(1) != shape.front()) {
-      add("--batch", std::to_string(shape.front()));
-    }
-    const std::optional<ImageLayout> layout = ImageLayout::of(input.shape);
-    if (!layout) continue;
-    const std::size_t across = shape.size() - (layout->channels_last ? 2 : 1);
-    if (!input.shape[across]) size = fmt::format("{}x{}", shape[across], shape[across - 1]);
+  add("--size", flags.size);
+  const std::vector<ModelInput> declared = model.inputs();
+  if (is_shaped_by_data(declared, network)) {
+    for (const std::string& input : flags.inputs) add("--input", input);
+  } else if (const std::size_t batch = network.inputs.front().shape.front();
+             batch != declared.front().shape.front().value_or(1)) {
+    add("--batch", std::to_string(batch));
   }
-  add("--size", size);
   add("--device", join(flags.common.devices, ","));
   add("--db", flags.common.database);
   print_note(fmt::format("not tuned on {}: {} of {}; to tune the model:\n{}", report.target.name,

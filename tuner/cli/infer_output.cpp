@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 #include "tuner/cli/console.hpp"
 #include "tuner/measure/statistics.hpp"
@@ -57,16 +58,27 @@ void print_top_classes(const InferReport& report) {
   }
 }
 
+/// Without what the operators and the last line say, and what has no effect.
+std::string brief_case(const Layer& layer) {
+  Case shown = layer.the_case;
+  std::erase_if(shown, [](const NamedValue& field) {
+    const std::set<std::string> implied{"batch", "precision", "activation", "residual"};
+    const std::set<std::string> neutral{"groups=1", "stride=1x1", "dilation=1x1",
+                                        "padding=0x0x0x0"};
+    return implied.contains(field.name) || neutral.contains(describe({field}));
+  });
+  return layer.problem + " " + describe_values(shown);
+}
+
 void print_layer_times(const InferReport& report) {
-  Table table(
-      {"layer", "operators", "problem", "case", ">ms", ">share", ">GFLOP/s", "source", "config"});
+  Table table({"layer", "operators", ">ms", ">share", ">GFLOP/s", "case", "source", "config"});
   for (std::size_t place = 0; place < report.choices.size(); ++place) {
     const Layer& layer = report.network.layers[place];
     const LayerChoice& choice = report.choices[place];
     const auto [time_ms, share, gflops] = figures_of_layer(report, place);
-    table.add_row({layer.name, layer.operators, layer.problem, describe_values(layer.the_case),
-                   format_figure(time_ms), share ? fmt::format("{:.1f}%", 100 * *share) : "-",
-                   format_figure(gflops), name_of(choice.source), describe(choice.config)});
+    table.add_row({layer.name, layer.operators, format_figure(time_ms),
+                   share ? fmt::format("{:.1f}%", 100 * *share) : "-", format_figure(gflops),
+                   brief_case(layer), name_of(choice.source), describe(choice.config)});
   }
   table.print();
   fmt::print("\n");

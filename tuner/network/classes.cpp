@@ -76,7 +76,7 @@ std::vector<RankedClass> classes_of_row(const Array& output, std::size_t first, 
 std::vector<std::string> parse_labels(const std::string& text, const std::string& place) {
   if (text.find('\0') != std::string::npos) throw InputError("{} is not text", place);
   std::vector<std::string> labels;
-  if (!starts_as_json(trim(text))) {
+  if (!place.ends_with(".json") && !starts_as_json(trim(text))) {
     labels = split(text, '\n');
     while (!labels.empty() && labels.back().empty()) labels.pop_back();
   } else if (const JsonNode root = JsonNode::parse(text, place); root.is(JsonNode::Kind::array)) {

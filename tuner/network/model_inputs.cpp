@@ -88,14 +88,7 @@ std::vector<InputFiles> read_model_inputs(const std::vector<ModelInput>& declare
   return inputs;
 }
 
-Array fit_to_input(Array array, const std::string& label, const ModelInput& input) {
-  const auto allows = [](std::optional<std::size_t> side, std::size_t given) {
-    return side.value_or(given) == given;
-  };
-  if (!std::ranges::equal(input.shape, array.shape, allows)) {
-    throw InputError("{} is {}, and the model's input \"{}\" is {}", label,
-                     describe_sides(array.shape), input.name, describe_sides(input.shape));
-  }
+Array in_type_of_input(Array array, const std::string& label, const ModelInput& input) {
   if (array.type == input.type) return array;
   Array converted = array.converted_to(input.type);
   for (std::size_t i = 0; i < array.count() && !is_floating(input.type); ++i) {
@@ -127,7 +120,7 @@ FedNetwork lower_for_inputs(const Model& model, std::vector<InputFiles> inputs,
     if (!input.are_photos()) {
       const std::string& label = input.labels.front();
       options.given[declared[i].name] = {
-          label, fit_to_input(std::move(input.files.front().array), label, declared[i])};
+          label, in_type_of_input(std::move(input.files.front().array), label, declared[i])};
     } else if (layout_for_photos(input, declared[i]).has_batch &&
                declared[i].shape.front() != input.files.size()) {
       options.batch = input.files.size();

@@ -22,9 +22,9 @@ struct InputFiles {
 [[nodiscard]] std::vector<InputFiles> read_model_inputs(const std::vector<ModelInput>& declared,
                                                         const std::vector<std::string>& words);
 
-/// The array in the input's type. Throws InputError, giving both shapes, if its shape is another,
-/// or if its values would change.
-[[nodiscard]] Array fit_to_input(Array array, const std::string& label, const ModelInput& input);
+/// Throws InputError if that is an integer type, and a value would change.
+[[nodiscard]] Array in_type_of_input(Array array, const std::string& label,
+                                     const ModelInput& input);
 
 /// A network that is lowered for the user's data, and that data.
 struct FedNetwork {

@@ -106,7 +106,9 @@ std::optional<ImageLayout> ImageLayout::of(const std::vector<std::optional<std::
   const std::optional<std::size_t> first = shape[has_batch ? 1 : 0];
   if (first == 1U || first == 3U) return ImageLayout{has_batch, false};
   if (shape.back() == 1U || shape.back() == 3U) return ImageLayout{has_batch, true};
-  return std::nullopt;
+  // With every side open, the lowering takes a colour image.
+  const bool is_open = has_batch && !first && !shape[2] && !shape[3];
+  return is_open ? std::optional(ImageLayout()) : std::nullopt;
 }
 
 Array input_of_photos(const std::vector<ArrayFile>& photos, const ImageLayout& layout,
