@@ -95,6 +95,7 @@ Operand Builder::add_step(const std::string& problem, Settings settings, Binding
   while (name_counts_.contains(name)) name = fmt::format("{}:{}", stem, ++name_counts_[stem]);
   name_counts_[name] = 1;
 
+  for (const auto& [buffer, place] : bindings) read_.insert(place);
   const std::size_t output = add_tensor(name, stored, shape);
   bindings["output"] = output;
   Layer layer{name, is_layout ? "Layout" : node_->op, problem, {}, std::move(bindings)};
@@ -105,7 +106,9 @@ Operand Builder::add_step(const std::string& problem, Settings settings, Binding
 
 Step* Builder::open_step(const Operand& operand) {
   if (operand.constant || !operand.is_exclusive || operand.is_padded()) return nullptr;
-  if (stored_type(operand) != working_type(operand.type)) return nullptr;
+  if (stored_type(operand) != working_type(operand.type) || read_.contains(operand.tensor)) {
+    return nullptr;
+  }
   const auto writer = writers_.find(operand.tensor);
   return writer != writers_.end() ? writer->second : nullptr;
 }

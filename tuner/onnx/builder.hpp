@@ -86,6 +86,8 @@ class Builder {
   Network network_;
   std::deque<Step> steps_;
   std::map<std::size_t, Step*> writers_;
+  /// The tensors that some step reads.
+  std::set<std::size_t> read_;
   std::map<std::string, std::size_t> copies_;
   std::map<std::string, std::size_t> name_counts_;
   const Node* node_ = nullptr;

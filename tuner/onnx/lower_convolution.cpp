@@ -50,6 +50,27 @@ Operand convolve(Builder& builder, const Operand& image, const Operand& weights,
   return add_weighted_layer(builder, problem, std::move(settings), image, weights, shape);
 }
 
+/// A 3-D convolution is the sum of a 2-D one for each of the filter's planes.
+Operand convolve_volume(Builder& builder, Operand volume, const Operand& weights,
+                        const Window& window, std::int64_t groups, const Shape& shape) {
+  if (window.before[0] + window.after[0] > 0) {
+    volume = strided(builder, volume);
+    volume.before = {0, window.before[0], 0, 0, 0};
+    volume.after = {0, window.after[0], 0, 0, 0};
+    volume.shape[1] += window.before[0] + window.after[0];
+    volume = with_padding_written(builder, volume);
+  }
+  Operand sum;
+  for (std::int64_t plane = 0; plane < window.filter[0]; ++plane) {
+    const Operand images =
+        sliced(builder, volume, 1, plane * window.dilation[0], shape[1], window.stride[0]);
+    const Operand term = convolve(builder, images, sliced(builder, weights, 2, plane, 1),
+                                  window.part(1, 3, 2), groups, shape);
+    sum = plane == 0 ? term : compute(builder, "add", {sum, term});
+  }
+  return sum;
+}
+
 /// A list with a value for each channel, shaped to broadcast against a tensor of that rank.
 Operand along_channels(const Operand& list, std::size_t rank) {
   Shape shape(std::max<std::size_t>(rank, 2) - 1, 1);
@@ -80,7 +101,7 @@ Results lower_conv(const Call& call) {
                      groups == 1 ? "1 group" : fmt::format("{} groups", groups),
                      shape_text(input.shape));
   }
-  if (rank > 4) throw InputError("{}-D filters are not supported", rank - 2);
+  if (rank > 5) throw InputError("{}-D filters are not supported", rank - 2);
   const Shape filter(weights.shape.begin() + 2, weights.shape.end());
   if (call.node.get<Integers>("kernel_shape", filter) != filter) {
     throw InputError("kernel_shape differs from the weights, {}", shape_text(weights.shape));
@@ -92,7 +113,9 @@ Results lower_conv(const Call& call) {
   shape.insert(shape.begin(), input.shape[0]);
   shape.push_back(weights.shape[0]);
 
-  Operand result = convolve(builder, image, weights, window.part(0, rank - 2, 2), groups, shape);
+  Operand result =
+      rank == 5 ? convolve_volume(builder, image, weights, window, groups, shape)
+                : convolve(builder, image, weights, window.part(0, rank - 2, 2), groups, shape);
   if (call.node.has_input(2)) {
     const Operand bias = channel_list(call, 2, shape.back()).reshaped({shape.back()});
     result = compute(builder, "add", {result, bias});
@@ -102,10 +125,10 @@ Results lower_conv(const Call& call) {
 
 std::string conv_objection(const Node& node, const Graph& graph) {
   const auto weights = graph.initializers.find(node.has_input(1) ? node.inputs[1] : "");
-  if (weights != graph.initializers.end() && weights->second->shape.size() > 4) {
+  if (weights != graph.initializers.end() && weights->second->shape.size() > 5) {
     return fmt::format("{}-D filters are not supported", weights->second->shape.size() - 2);
   }
-  return window_objection(node, 2);
+  return window_objection(node);
 }
 
 Results lower_batch_norm(const Call& call) {

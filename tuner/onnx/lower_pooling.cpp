@@ -66,6 +66,12 @@ Results pool(const Call& call, const std::string& op) {
   Shape shape = window.output();
   shape.insert(shape.begin(), {input.shape[0], channels});
 
+  // What an adaptive pool becomes when the image already has the size.
+  if (element_count(window.filter) == 1 && shape == input.shape && window.stride == window.filter &&
+      !call.node.has_output(1)) {
+    return {input};
+  }
+
   const Order order = channels_last_order(input.rank());
   Operand result = add_pooling(call, op, permuted(call.builder, input, order),
                                window.part(sides == 3 ? 1 : 0, sides, 2), channels);
@@ -89,7 +95,7 @@ Results lower_average_pool(const Call& call) {
 }
 
 std::string pool_objection(const Node& node, const Graph& /*graph*/) {
-  return window_objection(node, 3);
+  return window_objection(node);
 }
 
 /// Pools over the whole of the marked axes, which are left with a side of 1.

@@ -105,7 +105,7 @@ void check_support(const Graph& graph) {
     if (!objections.empty()) lines.push_back(node.describe() + ": " + join(objections, "; "));
   }
   if (!lines.empty()) {
-    throw InputError("{} cannot be run\n  {}", count_of(lines.size(), "node"), join(lines, "\n  "));
+    throw InputError("{} cannot be run\n{}", count_of(lines.size(), "node"), join(lines, "\n"));
   }
   for (const std::string& name : graph.outputs) {
     if (!graph.unsupported.contains(name)) continue;

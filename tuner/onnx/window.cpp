@@ -82,9 +82,9 @@ Settings Window::settings() const {
           {"padding", extent_text(before) + "x" + extent_text(after)}};
 }
 
-std::string window_objection(const Node& node, std::size_t most_sides) {
+std::string window_objection(const Node& node) {
   const std::size_t sides = node.get<Integers>("kernel_shape", Integers()).size();
-  if (sides > most_sides) return fmt::format("{}-D filters are not supported", sides);
+  if (sides > 3) return fmt::format("{}-D filters are not supported", sides);
   const auto mode = node.get<std::string>("auto_pad", "");
   for (const char* known : {"", "NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"}) {
     if (mode == known) return "";

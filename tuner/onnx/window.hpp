@@ -29,6 +29,6 @@ struct Window {
 };
 
 /// What is unsupported about the node's window; empty if nothing is.
-[[nodiscard]] std::string window_objection(const Node& node, std::size_t most_sides);
+[[nodiscard]] std::string window_objection(const Node& node);
 
 }  // namespace cltune::importer
