@@ -45,11 +45,14 @@ __attribute__((reqd_work_group_size(GROUP, 1, 1))) kernel void rearrange(
   int rest = row;
   int start = offset;
   bool is_inside = true;
-  FIND_ALONG(s1)
-  FIND_ALONG(s2) FIND_ALONG(s3) FIND_ALONG(s4) FIND_ALONG(s5)
+  FIND_ALONG(s1);
+  FIND_ALONG(s2);
+  FIND_ALONG(s3);
+  FIND_ALONG(s4);
+  FIND_ALONG(s5);
 
-      // A CPU's work-item takes a run of elements; on a GPU, neighbours take neighbouring ones.
-      const uint first = ON_CPU ? part * PER_ITEM : part;
+  // A CPU's work-item takes a run of elements; on a GPU, neighbours take neighbouring ones.
+  const uint first = ON_CPU ? part * PER_ITEM : part;
   const uint end = ON_CPU ? min(first + PER_ITEM, (uint)padded.s0) : padded.s0;
   output += row * padded.s0;
   for (uint column = first; column < end; column += ON_CPU ? 1 : parts) {
