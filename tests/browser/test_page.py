@@ -8,6 +8,7 @@ from contextlib import closing
 from xml.etree import ElementTree
 
 import pytest
+from network_fixtures import HOSTILE_LAYER, network_database
 from report_fixtures import HOSTILE_NAMES, HOSTILE_PROBLEM, PIXELS, database, scenario, winner
 from selenium.webdriver.common.keys import Keys
 
@@ -265,3 +266,15 @@ def test_the_page_forbids_itself_the_network(page, handover):
         server.shutdown()
     assert asked == []
     assert "Content Security Policy" in page.messages()[0]
+
+
+@pytest.mark.parametrize(("sides", "width"), [((3, 5, 7, 9), 1280), ((3,), 390)])
+def test_a_network_has_a_chart_and_a_table_of_its_layers(page, cltune, sides, width):
+    page.open(network_database(cltune, sides=sides), width=width)
+    assert [row["Layer"] for row in page.rows("network-1")] == ["stem", HOSTILE_LAYER, "head"]
+    assert page.texts("#network-1 .leads") == ["0.100", "0.500", "0.505", "0.200", "2.10"]
+    marks = page.marks("layers")
+    assert len(marks) == 6 and marks[2][0] == f"{HOSTILE_LAYER} on Swift GPU"
+    assert "75% of the network" in marks[2][2]
+    assert ("throughput" in page.charts()) == (9 in sides)
+    assert len(page.rows("devices")) == 2 and fits_the_window(page)

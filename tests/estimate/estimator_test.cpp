@@ -6,6 +6,7 @@
 #include "tests/helpers/errors.hpp"
 #include "tests/helpers/problems.hpp"
 #include "tuner/space/catalogue.hpp"
+#include "tuner/space/planner.hpp"
 
 namespace cltune {
 namespace {
@@ -235,6 +236,26 @@ TEST_CASE("a mistake in a launch's accesses is named") {
   testing::check_contains(
       error_of_access(R"({"memory": "local", "count": 1, "bytes": 4, "stride": [1, 1, 1, 1]})"),
       "at most three dimensions");
+}
+
+TEST_CASE("the arithmetic rate prunes no variant that can beat it") {
+  Target target = described_hopper();
+  target.runtime = "nvidia";
+  for (const auto& [precision, variant] :
+       {std::pair("fp16", "tensor_core"), {"fp32", "winograd"}}) {
+    CAPTURE(variant);
+    EstimatedSpace layer(load_problem("convolution"), target,
+                         {{"precision", {precision}}, {"batch", {"32"}}, {"VARIANT", {variant}}});
+    const double at_rate_ms = work_of(layer.space).flops.value() / *kHopperRates.flops_per_ms;
+    // A plain product that reaches the rate is the hardest rival that they can have.
+    const Config plain =
+        list_configs(layer.space, Narrowing(layer.space, {{"VARIANT", {"implicit_gemm"}}})).at(0);
+    const double bound_ms = layer.estimator.estimate(plain).bound_ms.value();
+    layer.estimator.learn(plain, trial_of(std::max(at_rate_ms, bound_ms)));
+    CHECK(layer.softly_pruned() == 0);
+    const double least_ms = layer.estimator.estimate(layer.configs[0]).bound_ms.value();
+    CHECK((least_ms < at_rate_ms / 4) == (precision == std::string("fp16")));
+  }
 }
 
 }  // namespace cltune

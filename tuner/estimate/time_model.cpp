@@ -21,6 +21,21 @@ void keep_least(std::optional<double>& least, std::optional<double> value) {
   if (value) least = std::min(least.value_or(*value), *value);
 }
 
+/// No probe measures matrix units, so work that may run on them counts as this much less, which is
+/// more than any chip's are faster.
+constexpr double kMostMatrixSpeedUp = 32;
+
+bool may_use_matrix_units(const Space& space, const Work& work) {
+  const std::string& source = space.problem().candidate.source;
+  const auto has = [&](std::string_view word) { return source.find(word) != std::string::npos; };
+  if (space.target().type != "gpu") return false;
+  // NVIDIA's instructions take no single precision, other than as TF32.
+  if (space.target().runtime == "nvidia") {
+    return has("mma.") && (work.storage != ElementType::fp32 || has("tf32"));
+  }
+  return has("amdgcn_mfma") || has("amdgcn_wmma") || has("matrix_mad");
+}
+
 }  // namespace
 
 struct TimeModel::WaveCost {
@@ -40,7 +55,7 @@ TimeModel::TimeModel(const Space& space, std::optional<Architecture> architectur
           1, space.target().compute_units / (architecture_ ? architecture_->compute_units : 1)))),
       cycles_per_ms_(static_cast<double>(space.target().clock_mhz) * 1e3) {
   const Work work = work_of(space);
-  flops_ = work.flops.value_or(0);
+  flops_ = work.flops.value_or(0) / (may_use_matrix_units(space, work) ? kMostMatrixSpeedUp : 1);
   // Narrow types come packed in 32 bits.
   flops_per_instruction_ = 2 * std::max(1.0, 4 / static_cast<double>(size_of(work.arithmetic)));
   if (rates.bytes_per_ms > 0.0) least_ms_ = work.bytes / rates.bytes_per_ms.value_or(1);

@@ -148,6 +148,7 @@ void WorkerPool::start_jobs() {
     Json message{{"job", slot.job.kind},
                  {"path", slot.job.path},
                  {"candidates", slot.job.candidates},
+                 {"caches_programs", slot.job.caches_programs},
                  {"usual_s", slot.job.allowance.usual_s},
                  {"longest_s", slot.job.allowance.longest_s}};
     if (!slot.worker || slot.worker->process().poll()) {

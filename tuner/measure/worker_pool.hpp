@@ -71,6 +71,8 @@ struct Job {
   std::string path;
   /// Null means what the pool has loaded.
   std::shared_ptr<Bench> bench;
+  /// Whether references and contenders go through the cache of programs that networks start from.
+  bool caches_programs = false;
 };
 
 struct JobResult {

@@ -57,7 +57,10 @@ void LayerStanding::record(std::optional<double> time_ms, std::optional<double> 
     ++timed_trials;
   }
   if (!time_ms) return;
-  if (!best_ms || *time_ms < *best_ms * (1 - kLayerGain)) trials_at_gain = trials;
+  if (!mark_ms || *time_ms < *mark_ms * (1 - kLayerGain)) {
+    mark_ms = time_ms;
+    trials_at_gain = trials;
+  }
   best_ms = std::min(best_ms.value_or(*time_ms), *time_ms);
 }
 

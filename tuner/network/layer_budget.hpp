@@ -19,6 +19,8 @@ struct LayerStanding {
   /// Those that have ended, and how many had when the best time last fell by more than noise.
   std::size_t trials = 0;
   std::size_t trials_at_gain = 0;
+  /// The best time then, so that small gains add up.
+  std::optional<double> mark_ms;
   /// The workers' time that this sweep's trials took, and their number.
   double spent_s = 0;
   std::size_t timed_trials = 0;

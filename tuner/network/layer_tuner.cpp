@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "tuner/network/network_timing.hpp"
+#include "tuner/runtime/program_cache.hpp"
 #include "tuner/support/text.hpp"
 #include "tuner/sweep/device_probe.hpp"
 #include "tuner/sweep/device_tuner.hpp"
@@ -24,6 +25,10 @@ constexpr double kContestSeconds = 0.1;
 /// A layer with less of the network's time than this has a contest of two.
 constexpr double kLightShare = 0.02;
 constexpr int kMostLayerMachineFaults = 3;
+
+bool driver_caches_programs(const Target& target) {
+  return target.runtime == "nvidia" || target.runtime == "pocl";
+}
 
 double weight_of(const LayerStanding& layer) {
   return static_cast<double>(layer.count) * layer.best_ms.value_or(0);
@@ -110,18 +115,22 @@ std::size_t LayerTuner::trial_count() const {
 }
 
 double LayerTuner::whole_run_s() const {
-  // It builds each layer twice, one after another. These drivers still have them from the trials.
-  const bool is_cached = device_.target.runtime == "nvidia" || device_.target.runtime == "pocl";
-  constexpr double kCachedShare = 0.1;
+  // It builds each layer twice, one after another, but a cache has those that were tried.
+  const bool is_cached =
+      driver_caches_programs(device_.target) || !ProgramCache::default_folder().empty();
+  constexpr double kCachedShare = 0.08;
   double sum_s = 0;
-  double known = 0;
+  double tried = 0;
   for (const auto& search : searches_) {
     const std::optional<double> seconds = search ? search->quickest_build_s() : std::nullopt;
     sum_s += seconds.value_or(0);
-    known += seconds ? 1 : 0;
+    tried += seconds ? 1 : 0;
   }
-  sum_s *= static_cast<double>(layers_.size()) / std::max(1.0, known);
-  return std::min(2 * sum_s * (is_cached ? kCachedShare : 1) + kNetworkTimingSeconds + 1,
+  const double untried_s =
+      sum_s / std::max(1.0, tried) * (static_cast<double>(layers_.size()) - tried);
+  constexpr double kStartSeconds = 1;
+  return std::min(kStartSeconds + 2 * sum_s * (is_cached ? kCachedShare : 1) + untried_s +
+                      kNetworkTimingSeconds,
                   kMostForWholeRun * (end_s_.value() - start_s_));
 }
 
@@ -151,6 +160,7 @@ bool LayerTuner::is_search_over() const {
 
 void LayerTuner::submit(Job job, Errand errand) {
   job.id = next_id_++;
+  job.caches_programs = !driver_caches_programs(device_.target) && !device_.target.emulated;
   errand.start_s = pacer_.elapsed_s();
   errands_.emplace(job.id, std::move(errand));
   pool_.submit(std::move(job));
@@ -271,6 +281,7 @@ void LayerTuner::tune() {
         return is_time_up() || (unconfirmed_.empty() && std::ranges::none_of(errands_, is_contest));
       });
   pool_.cancel();
+  ProgramCache(ProgramCache::default_folder()).trim();
   const auto untried = std::ranges::count(standings_, 0, &LayerStanding::trials);
   if (untried > 0 && is_time_up()) {
     pacer_.note(fmt::format("the time ran out before {} of {} had a turn; the same command goes on",

@@ -36,7 +36,6 @@ enum NetworkSeries : std::uint8_t {
   tuned_runs,
   untuned_layers,
   tuned_layers,
-  series_count,
 };
 
 }  // namespace cltune

@@ -64,7 +64,7 @@ DeviceSurvey survey_device(const Space& space, const std::vector<Setting>& setti
   const ConfigList& listed = configs.listed;
   const std::size_t stride = most < listed.size() ? listed.size() / kMostRanked + 1 : 1;
   std::multimap<std::pair<bool, double>, DeviceSurvey::Entry> ranked;
-  for (std::size_t i = 0; i < listed.size(); i += stride) {
+  for (std::size_t i = 0; most > 0 && i < listed.size(); i += stride) {
     const Estimate estimate = pruner.estimator().estimate(listed[i]);
     const std::optional<PruningReason> reason = pruner.reason(listed[i]);
     const std::pair rank(reason.has_value(), estimate.expected_ms.value_or(0));

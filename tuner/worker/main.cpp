@@ -86,6 +86,7 @@ class Worker {
       load_only_driver(device_.library);
       rig_ = std::make_unique<TestRig>(device_, link_);
     }
+    rig_->cache_programs(job.at("caches_programs"));
     if (job.contains("references"))
       rig_->load(unpack_plans(job.at("references")), job.at("expected_folder"));
     const std::vector<TestRig::Candidate> candidates = job.at("candidates");

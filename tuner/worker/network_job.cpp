@@ -1,5 +1,8 @@
 #include "tuner/worker/network_job.hpp"
 
+#include <array>
+
+#include "tuner/measure/statistics.hpp"
 #include "tuner/network/packed_network.hpp"
 #include "tuner/network/session.hpp"
 #include "tuner/support/clock.hpp"
@@ -34,31 +37,35 @@ JobResult time_packed_network(const std::string& path, const Device& device, dou
   Session untuned(given.network, device, Store({}, Store::Access::read), options);
   Session tuned(given.network, device, Store(given.database, Store::Access::read), options);
   link.wait_for_device();
-  for (Session* session : {&untuned, &tuned}) {
-    link.report_running();
-    give_random_inputs(given.network, *session);
-    session->run();
+  const std::array sessions{&untuned, &tuned};
+  for (Session* session : sessions) give_random_inputs(given.network, *session);
+
+  // By session: the times of whole runs, and then of each layer.
+  const std::size_t layer_count = given.network.layers.size();
+  std::array<std::vector<double>, 2> runs_ms;
+  std::vector layers_ms(2, std::vector<std::vector<double>>(layer_count));
+  constexpr std::size_t kFewestTurns = 3;
+  constexpr std::size_t kMostTurns = 50;
+  const auto start = std::chrono::steady_clock::now();
+  for (std::size_t turn = 0;
+       turn < kFewestTurns || (turn < kMostTurns && seconds_since(start) < seconds); ++turn) {
+    for (std::size_t i = 0; i < sessions.size(); ++i) {
+      link.report_running();
+      // The other's weights have taken the caches, which a network that runs alone keeps.
+      if (turn == 0 || runs_ms[i].back() < 1e3 * seconds / kMostTurns) sessions[i]->run();
+      const std::vector<double> each_ms = sessions[i]->run_timing_layers();
+      for (std::size_t place = 0; place < layer_count; ++place) {
+        layers_ms[i][place].push_back(each_ms.at(place));
+      }
+      runs_ms[i].push_back(sessions[i]->run());
+    }
   }
 
-  JobResult result;
-  result.samples_ms.resize(series_count);
-  constexpr std::size_t kFewestTurns = 2;
-  constexpr std::size_t kMostTurns = 8;
-  const Repeats turn{.most = 12, .seconds = seconds / (4 * kMostTurns)};
-  const auto take_turn = [&](Session& session, std::vector<double>& runs_ms) {
-    link.report_running();
-    for (const double time_ms : time_runs(session, turn)) runs_ms.push_back(time_ms);
-  };
-  const auto start = std::chrono::steady_clock::now();
-  for (std::size_t turns = 0;
-       turns < kFewestTurns || (turns < kMostTurns && seconds_since(start) < seconds / 2);
-       ++turns) {
-    take_turn(untuned, result.samples_ms[untuned_runs]);
-    take_turn(tuned, result.samples_ms[tuned_runs]);
+  JobResult result{.samples_ms = {runs_ms[0], runs_ms[1], {}, {}}};
+  for (std::size_t place = 0; place < layer_count; ++place) {
+    result.samples_ms[untuned_layers].push_back(median(layers_ms[0][place]));
+    result.samples_ms[tuned_layers].push_back(median(layers_ms[1][place]));
   }
-  const Repeats by_layer{.most = 25, .seconds = seconds / 4};
-  result.samples_ms[untuned_layers] = time_layers(untuned, by_layer);
-  result.samples_ms[tuned_layers] = time_layers(tuned, by_layer);
   for (const LayerChoice& choice : tuned.choices()) result.configs.push_back(choice.config);
   return result;
 }

@@ -49,6 +49,21 @@ TestRig::TestRig(const Device& device, TunerLink& link)
       harness_(runtime_),
       stopwatch_(runtime_, harness_) {}
 
+void TestRig::cache_programs(bool is_wanted) {
+  cache_.reset();
+  if (is_wanted) cache_.emplace(ProgramCache::default_folder());
+}
+
+void TestRig::keep_on_disk(const Program& program, const BuiltProgram& built) {
+  if (!cache_ || !built) return;
+  const std::string key = ProgramCache::key_of(program, runtime_.target());
+  try {
+    if (!cache_->find(key)) cache_->keep(key, Runtime::binary_of(built));
+  } catch (const Error&) {
+    // It is compiled again when it is next needed.
+  }
+}
+
 void TestRig::load(const std::vector<Plan>& references, const std::string& expected_folder) {
   link_.report_building();
   fixtures_.clear();
@@ -70,6 +85,7 @@ void TestRig::load(const std::vector<Plan>& references, const std::string& expec
     }
     reference_programs_.emplace_back(
         reference.program, reference.launches.empty() ? nullptr : build(reference.program));
+    keep_on_disk(reference.program, reference_programs_.back().second);
   }
   if (on_host_) compute_expected_outputs();
 }
@@ -96,6 +112,14 @@ BuiltProgram TestRig::build(const Program& program) {
   for (const KeptPrograms* kept : {&reference_programs_, &kept_programs_}) {
     for (const auto& [source, built] : *kept) {
       if (built && source == program) return built;
+    }
+  }
+  if (const auto binary =
+          cache_ ? cache_->find(ProgramCache::key_of(program, runtime_.target())) : std::nullopt) {
+    try {
+      return runtime_.load(*binary, program.options);
+    } catch (const Error&) {
+      // The source decides whether it builds.
     }
   }
   return runtime_.build(program);
@@ -200,6 +224,7 @@ Outcome TestRig::trial(const Candidate& candidate) {
     if (kept_programs_.size() == kMostKeptPrograms)
       kept_programs_.erase(kept_programs_.begin() + 1);
     kept_programs_.emplace_back(plan.program, program);
+    keep_on_disk(plan.program, program);
   }
   Outcome outcome{
       .observations = {{"build", "time_s", build_s},

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "tuner/measure/worker_pool.hpp"
+#include "tuner/runtime/program_cache.hpp"
 #include "tuner/worker/fixture.hpp"
 #include "tuner/worker/stopwatch.hpp"
 #include "tuner/worker/tuner_link.hpp"
@@ -23,6 +24,9 @@ class TestRig {
   using Candidate = std::vector<Plan>;
 
   TestRig(const Device& device, TunerLink& link);
+
+  /// As Job::caches_programs.
+  void cache_programs(bool is_wanted);
 
   /// With `expected_folder`, takes the outputs that save_expected() left there, and builds nothing.
   void load(const std::vector<Plan>& references, const std::string& expected_folder);
@@ -45,6 +49,7 @@ class TestRig {
   using KeptPrograms = std::vector<std::pair<Program, BuiltProgram>>;
 
   [[nodiscard]] BuiltProgram build(const Program& program);
+  void keep_on_disk(const Program& program, const BuiltProgram& built);
   void compute_expected_outputs();
   /// Builds the candidate. On the CPU, where workers run side by side, also verifies it.
   [[nodiscard]] BuiltProgram prepare(const Candidate& candidate);
@@ -64,6 +69,7 @@ class TestRig {
   std::string expected_folder_;
   /// Programs that a confirmation is likely to ask for again.
   KeptPrograms kept_programs_;
+  std::optional<ProgramCache> cache_;
   /// Its setup launches have filled the first fixture's scratch buffers.
   BuiltProgram last_run_;
 };
