@@ -10,7 +10,8 @@
 // Tunable:  GROUP_M, GROUP_N  work-items along the rows and the columns
 //           ITEM_M, ITEM_N    outputs of a work-item
 //           SPLITS            work-groups that share a tile's sum, so that few tiles fill a device
-// Launch:   pack_weights once; product; and with splits, add_splits
+//           JOIN              who adds the splits: a second `launch`, or the `last` group to arrive
+// Launch:   pack_weights once; product; and for JOIN=launch with splits, add_splits
 
 #pragma once
 
@@ -46,7 +47,8 @@ INLINE Tile tile_of_group(void) {
 #define PRODUCT_ARGUMENTS                                                        \
   global const Stored *restrict input, global const Weight *restrict packed,     \
       global const float *restrict bias, global const Stored *restrict residual, \
-      global Stored *restrict output, global float *restrict partial, uint rows
+      global Stored *restrict output, global float *partial, global uint *arrivals, \
+      uint rows
 
 #if IS_DIRECT
 #include "product_direct.h"

@@ -68,7 +68,8 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1), vec_type_hint(float8))) voi
     for (uint row = tile.row; row < end_row; row += ITEM_M) {
       Vector sums[ITEM_M][ITEM_VECTORS];
       multiply_item(tile, row, column, input, packed, rows, sums);
-      store_sums(sums, tile, row, 1, column, VECTOR_WIDTH, bias, residual, output, partial, rows);
+      const Spread spread = {row, 1, column, VECTOR_WIDTH};
+      STORE_SUMS(sums, tile, spread);
     }
   }
 }
@@ -81,6 +82,7 @@ kernel __attribute__((reqd_work_group_size(GROUP_M * GROUP_N, 1, 1))) void produ
   if (row >= rows || !IS_COLUMN(column)) return;
   Vector sums[ITEM_M][ITEM_VECTORS];
   multiply_item(tile, row, column, input, packed, rows, sums);
-  store_sums(sums, tile, row, 1, column, VECTOR_WIDTH, bias, residual, output, partial, rows);
+  const Spread spread = {row, 1, column, VECTOR_WIDTH};
+  STORE_SUMS(sums, tile, spread);
 }
 #endif

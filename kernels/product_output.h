@@ -7,39 +7,56 @@
   ((((size_t)(split)*rows + (row)) * PRODUCTS + (product)) * COLUMN_VECTORS + (vector))
 
 #define IS_RAGGED (COLUMNS % VECTOR_WIDTH != 0)
-#define IS_COLUMN(column) (COLUMNS % TILE_N == 0 || (column) < COLUMNS)
+#define IS_COLUMN(column) ((COLUMNS % TILE_N == 0) | ((column) < COLUMNS))
 
-// Stores a work-item's sums, whose rows are `row_gap` apart and whose vectors `column_gap`.
-INLINE void store_sums(Vector sums[ITEM_M][ITEM_VECTORS], Tile tile, uint first_row, uint row_gap,
-                       uint first_column, uint column_gap, global const float* bias,
-                       global const Stored* residual, global Stored* output, global float* partial,
-                       uint rows) {
-#if SPLITS == 1 && FINISHES && !IS_RAGGED
+// Where a work-item's sums belong: its rows are `row_gap` apart, and its vectors `column_gap`.
+typedef struct {
+  uint row, row_gap, column, column_gap;
+} Spread;
+
+#define ROW_OF(i) (spread.row + (i)*spread.row_gap)
+#define COLUMN_OF(j) (spread.column + (j)*spread.column_gap)
+
+INLINE void store_results(Vector sums[ITEM_M][ITEM_VECTORS], Tile tile, Spread spread,
+                          global const float* bias, global const Stored* residual,
+                          global Stored* output, uint rows) {
+#if FINISHES && !IS_RAGGED
   // No load waits behind a branch or a store here, so all are in flight together.
   FOR_ITEM_ROWS(i) FOR_ITEM_VECTORS(j) {
-    const uint row = min(first_row + i * row_gap, rows - 1);
-    const uint column = IS_COLUMN(first_column + j * column_gap) ? first_column + j * column_gap : 0;
+    const uint row = min(ROW_OF(i), rows - 1);
+    const uint column = IS_COLUMN(COLUMN_OF(j)) ? COLUMN_OF(j) : 0;
     sums[i][j] = finished(sums[i][j], bias, tile.product * COLUMNS + column, residual,
                           OUTPUT_AT(row, tile.product, column));
   }
 #endif
   FOR_ITEM_ROWS(i) FOR_ITEM_VECTORS(j) {
-    const uint row = first_row + i * row_gap;
-    const uint column = first_column + j * column_gap;
-    if (row >= rows || !IS_COLUMN(column)) continue;
-#if SPLITS > 1
-    ((global Vector*)partial)[PARTIAL_AT(tile.split, row, tile.product, column / VECTOR_WIDTH)] =
-        sums[i][j];
-#elif IS_RAGGED
-    store_lanes(sums[i][j], COLUMNS - column, bias, tile.product * COLUMNS + column, residual,
-                output, OUTPUT_AT(row, tile.product, column));
+    if (ROW_OF(i) >= rows || !IS_COLUMN(COLUMN_OF(j))) continue;
+    const uint at = OUTPUT_AT(ROW_OF(i), tile.product, COLUMN_OF(j));
+#if IS_RAGGED
+    store_lanes(sums[i][j], COLUMNS - COLUMN_OF(j), bias, tile.product * COLUMNS + COLUMN_OF(j),
+                residual, output, at);
 #else
-    store_whole(sums[i][j], output + OUTPUT_AT(row, tile.product, column));
+    store_whole(sums[i][j], output + at);
 #endif
   }
 }
 
+INLINE void store_partial(Vector sums[ITEM_M][ITEM_VECTORS], Tile tile, Spread spread,
+                          global float* partial, uint rows) {
+  FOR_ITEM_ROWS(i) FOR_ITEM_VECTORS(j) {
+    if (ROW_OF(i) >= rows || !IS_COLUMN(COLUMN_OF(j))) continue;
+    ((global Vector*)partial)[PARTIAL_AT(tile.split, ROW_OF(i), tile.product,
+                                         COLUMN_OF(j) / VECTOR_WIDTH)] = sums[i][j];
+  }
+}
+
 #if SPLITS > 1
+#define STORE_SUMS(sums, tile, spread) store_partial(sums, tile, spread, partial, rows)
+#else
+#define STORE_SUMS(sums, tile, spread) store_results(sums, tile, spread, bias, residual, output, rows)
+#endif
+
+#if SPLITS > 1 && JOIN_IS_LAUNCH
 // A work-item for each vector of the output.
 kernel void add_splits(global const Vector* restrict partial, global const float* restrict bias,
                        global const Stored* restrict residual, global Stored* restrict output,

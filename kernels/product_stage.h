@@ -47,7 +47,7 @@ INLINE void start_copier(Copier* copier, Tile tile, uint item, uint rows) {
   }
 }
 
-#define IS_WITHIN_DEPTH(k) (DEPTH % STEP == 0 || (k) < DEPTH)
+#define IS_WITHIN_DEPTH(k) ((DEPTH % STEP == 0) | ((k) < DEPTH))
 
 INLINE uint4 gather_chunk(global const Stored* input, Place window, uint first_k) {
   union {

@@ -6,6 +6,7 @@
 
 #pragma once
 
+#include "product_join.h"
 #include "product_stage.h"
 
 #define BLOCK_ROW(item) ((item) / 32 / (GROUP_N / 4) * (8 * ITEM_M))
@@ -92,7 +93,15 @@ kernel __attribute__((reqd_work_group_size(WORK_ITEMS, 1, 1))) void product(PROD
   }
 #endif
 
-  store_sums(sums, tile, tile.row + BLOCK_ROW(item) + LANE_ROW(item), 8,
-             tile.column + BLOCK_COLUMN(item) + LANE_VECTOR(item) * VECTOR_WIDTH, 4 * VECTOR_WIDTH,
-             bias, residual, output, partial, rows);
+  const Spread spread = {tile.row + BLOCK_ROW(item) + LANE_ROW(item), 8,
+                         tile.column + BLOCK_COLUMN(item) + LANE_VECTOR(item) * VECTOR_WIDTH,
+                         4 * VECTOR_WIDTH};
+  STORE_SUMS(sums, tile, spread);
+#if JOIN_IS_LAST
+  local uint earlier;
+  if (arrives_last(arrivals, &earlier)) {
+    load_splits(sums, tile, spread, partial, rows);
+    store_results(sums, tile, spread, bias, residual, output, rows);
+  }
+#endif
 }

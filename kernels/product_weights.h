@@ -33,7 +33,13 @@ INLINE uint column_in_slot(uint slot) {
 }
 
 // A work-item for each vector of the packed weights.
-kernel void pack_weights(global const Stored* restrict weights, global Weight* restrict packed) {
+kernel void pack_weights(global const Stored* restrict weights, global Weight* restrict packed,
+                         global uint* arrivals) {
+#if JOIN_IS_LAST
+  for (uint tile = get_global_id(0); tile < MOST_SPLIT_TILES; tile += get_global_size(0)) {
+    arrivals[tile] = 0;
+  }
+#endif
   const uint first = get_global_id(0) * VECTOR_WIDTH;
   if (first >= PACKED_WEIGHTS + PADDED_DEPTH) return;
   const uint k = first / PANEL % PADDED_DEPTH;

@@ -20,7 +20,7 @@ CEILINGS = {"relu": np.inf, "relu6": 6}
 def convolve(image, weights, groups, stride, dilation, padding):
     """Pairs are x then y, as in the problem's case."""
     left, top, right, bottom = padding
-    image = np.pad(image.astype(np.float64), [(0, 0), (top, bottom), (left, right), (0, 0)])
+    image = np.pad(image, [(0, 0), (top, bottom), (left, right), (0, 0)])
     height, width = weights.shape[2:]
     reach = (height - 1) * dilation[1] + 1, (width - 1) * dilation[0] + 1
     windows = np.lib.stride_tricks.sliding_window_view(image, reach, (1, 2))
@@ -34,7 +34,7 @@ def check(runtime, seed, problem, shapes, sums_of, precision, choices=CHOICES, *
     draw = random.Random(seed)
     numbers = np.random.default_rng(draw.getrandbits(32))
     inputs = [numbers.choice([-1, 1, 2, -2], shape).astype(TYPES[precision]) for shape in shapes]
-    expected = sums_of(*inputs)
+    expected = sums_of(*(each.astype(np.float64) for each in inputs))
     inputs.append(numbers.integers(-9, 9, expected.shape[-1]).astype(np.float32))
     expected += inputs[-1]
     if draw.random() < 0.5:
@@ -102,9 +102,9 @@ def test_gemm_and_pointwise(runtime):
         draw = random.Random(seed)
         m, n, k = draw.choice([1, 67]), draw.choice([1, 33, 72]), draw.choice([19, 101, 200])
         problem, shapes, sums_of = [
-            ("gemm", [(m, k), (k, n)], lambda a, b: a.astype(np.float64) @ b),
-            ("pointwise", [(1, 1, m, k), (n, k)], lambda a, b: a.astype(np.float64) @ b.T),
-            ("gemm", [(m, k), (n, k)], lambda a, b: a.astype(np.float64) @ b.T),
+            ("gemm", [(m, k), (k, n)], np.matmul),
+            ("pointwise", [(1, 1, m, k), (n, k)], lambda a, b: a @ b.T),
+            ("gemm", [(m, k), (n, k)], lambda a, b: a @ b.T),
         ][(round_ + len(runtime.name)) % 3]
         check(runtime, seed, problem, shapes, sums_of, precision, VARIANT=variant)
 
@@ -114,3 +114,12 @@ def test_sweep(intel, problem):
     flags = ["--size=12", "--set=activation=relu6", "--set=residual=true", "--budget=2"]
     [result] = intel.results("sweep", problem, *flags)
     assert result["counts"]["ok"] == 2
+
+
+def test_the_last_group_joins_the_splits(runtime):
+    if runtime.name == "oclgrind":
+        pytest.skip("only runtimes whose work-groups see each other's stores offer it")
+    for variant, precision in variants_on(runtime)[1::3]:
+        settings = {"VARIANT": variant, "SPLITS": 3, "JOIN": "last", "GROUP_M": 8, "GROUP_N": 8}
+        shapes = [(21, 400), (400, 37 if precision == "fp32" else 40)]
+        check(runtime, variant, "gemm", shapes, np.matmul, precision, **settings)
