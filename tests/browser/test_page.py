@@ -274,7 +274,9 @@ def test_a_network_has_a_chart_and_a_table_of_its_layers(page, cltune, sides, wi
     assert [row["Layer"] for row in page.rows("network-1")] == ["stem", HOSTILE_LAYER, "head"]
     assert page.texts("#network-1 .leads") == ["0.100", "0.500", "0.505", "0.200", "2.10"]
     marks = page.marks("layers")
-    assert len(marks) == 6 and marks[2][0] == f"{HOSTILE_LAYER} on Swift GPU"
+    assert len(marks) == 6
+    assert marks[2][0] == f"{HOSTILE_LAYER} on Swift GPU"
     assert "75% of the network" in marks[2][2]
     assert ("throughput" in page.charts()) == (9 in sides)
-    assert len(page.rows("devices")) == 2 and fits_the_window(page)
+    assert len(page.rows("devices")) == 2
+    assert fits_the_window(page)

@@ -53,15 +53,19 @@ def test_layers_are_tuned_once_and_serve_every_command(intel, model, query):
             each[field] for each in found["results"]
         ]
     assert sum(layer["share"] for layer in network["layers"]) == pytest.approx(1)
-    assert network["latency_ms"] > 0 and network["untuned_latency_ms"] > 0
+    assert network["latency_ms"] > 0
+    assert network["untuned_latency_ms"] > 0
     estimates = [point["estimate_ms"] for point in network["progress"]]
-    assert estimates == sorted(estimates, reverse=True) and network["progress"][-1]["trials"] == 6
+    assert estimates == sorted(estimates, reverse=True)
+    assert network["progress"][-1]["trials"] == 6
 
     assert intel.json("best", model)["networks"] == [network]
     assert len(intel.results("best", model)) == len(intel.results("best", "pointwise")) == 2
     assert intel.json("best", model, "--batch", 5) == {"results": [], "networks": []}
     shown = intel("best", model).stdout
-    assert "untuned" in shown and "VARIANT=" in shown and "\x1b" not in shown
+    assert "untuned" in shown
+    assert "VARIANT=" in shown
+    assert "\x1b" not in shown
     (intel.folder / "renamed.onnx").write_bytes((intel.folder / model).read_bytes())
     assert intel.json("best", "renamed.onnx", "--batch", 4)["networks"] == [network]
     assert intel.json("infer", model, "--input", "x.npy", "--runs", 0)["tuned"]
@@ -91,7 +95,8 @@ def test_an_interrupted_sweep_goes_on_from_its_trials(intel, model, query, wait_
         wait_until(lambda: tried_layers() == 2)
         process.send_signal(signal.SIGINT)
         stdout, stderr = process.communicate()
-    assert process.returncode == 130 and "interrupted" in stderr
+    assert process.returncode == 130
+    assert "interrupted" in stderr
     stopped = json.loads(stdout)
     assert stopped["networks"] == intel.json("best", model)["networks"] == []
     assert [each["time_ci_ms"] for each in stopped["results"]] == [None, None]

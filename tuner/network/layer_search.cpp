@@ -42,12 +42,13 @@ LayerSearch::LayerSearch(const Space& space, const NamedValues& untuned, const R
       contest_{search_.configs} {
   if (pruner_.allowed().listed.empty()) return;
   search_ = search_space_of(space, pruner_);
-  contest_.baseline = nearest_in(space.axes(), search_.configs, space.problem().baseline);
+  contest_.baseline = nearest_in(space.axes(), search_.configs, untuned);
+  baseline_ = nearest_in(space.axes(), search_.configs, space.problem().baseline);
   if (const auto held = context.store.confirmed_winner(notebook_.study())) {
     contest_.holder = current_config(planner_, held->winner->config, held->winner->plan_key);
     had_converged_ = held->counts.converged && contest_.holder && !context.options.fresh;
   }
-  queue_starts(untuned);
+  queue_starts();
 
   std::map<std::int64_t, Config> by_age;
   for (const auto& [config, trial] : notebook_.trials()) {
@@ -57,7 +58,7 @@ LayerSearch::LayerSearch(const Space& space, const NamedValues& untuned, const R
   reused_ = history_.size();
 }
 
-void LayerSearch::queue_starts(const NamedValues& untuned) {
+void LayerSearch::queue_starts() {
   const auto is_allowed = [&](const Config& config) { return search_.configs.contains(config); };
   const auto queue = [&](const Config& config) {
     if (is_allowed(config) && is_untried(config) && std::ranges::count(starts_, config) == 0) {
@@ -70,14 +71,14 @@ void LayerSearch::queue_starts(const NamedValues& untuned) {
   // After --fresh the stored winner has no trial, and must not lose its place without one.
   if (contest_.holder) queue(*contest_.holder);
   // So that the fastest trial is never slower than no sweep at all.
-  queue(nearest_in(space_.axes(), search_.configs, untuned));
+  queue(*contest_.baseline);
   for (std::size_t i = 0; i < std::min(kMostLayerStarts, search_.starts.size()); ++i) {
     queue(search_.starts[i]);
   }
   // A small budget of trials still has room for the baseline.
   const std::size_t room = std::max<std::size_t>(options.trial_budget.value_or(SIZE_MAX), 2) - 1;
   if (starts_.size() > room) starts_.resize(room);
-  queue(*contest_.baseline);
+  queue(baseline_);
   std::ranges::for_each(retried, queue);
 }
 
@@ -219,6 +220,14 @@ Counts LayerSearch::counts() {
   return counts;
 }
 
+void LayerSearch::complete(Result& result) const {
+  result.limit_ms = limit_ms(result.study.work, rates_);
+  const Trial* trial = notebook_.find(baseline_);
+  result.baseline_ms = trial != nullptr ? trial->outcome.time_ms() : std::nullopt;
+  result.baseline = result.baseline_ms ? std::optional(*trial) : std::nullopt;
+  if (trial != nullptr && trial->id == result.winner->id) result.baseline_ms = result.time_ms;
+}
+
 std::vector<Config> LayerSearch::enter_contest(std::size_t most_leaders) {
   // Which entrants a stored contest had depends on the time that there was.
   for (contest_.most_leaders = Contest::kUsualLeaders;; --contest_.most_leaders) {
@@ -237,7 +246,7 @@ bool LayerSearch::conclude_contest(JobResult timed) {
   }
   result.counts = counts();
   result.command = context_.options.command;
-  result.limit_ms = limit_ms(result.study.work, rates_);
+  complete(result);
   context_.store.add_result(result, true);
   confirmed_ = std::move(result);
   is_counted_ = true;
@@ -251,11 +260,7 @@ Result LayerSearch::result() {
   if (confirmed_ || ranking.empty()) return result;
   result.winner = *notebook_.find(ranking.begin()->second);
   result.time_ms = ranking.begin()->first;
-  result.limit_ms = limit_ms(result.study.work, rates_);
-  if (const Trial* baseline = notebook_.find(contest_.baseline.value())) {
-    result.baseline = *baseline;
-    result.baseline_ms = baseline->outcome.time_ms();
-  }
+  complete(result);
   return result;
 }
 

@@ -53,13 +53,14 @@ class LayerSearch {
   [[nodiscard]] std::optional<std::string> failure() const;
 
  private:
-  void queue_starts(const NamedValues& untuned);
+  void queue_starts();
   void take_in(const Config& config, const Outcome& outcome);
   [[nodiscard]] bool is_untried(const Config& config) const;
   [[nodiscard]] std::optional<Config> borrow(const Kin& kin);
   [[nodiscard]] Prior prior_from(const LayerSearch& other) const;
   void renew_strategy(const Kin& kin);
   [[nodiscard]] Counts counts();
+  void complete(Result& result) const;
 
   const Space& space_;
   const Context& context_;
@@ -70,7 +71,9 @@ class LayerSearch {
   Notebook notebook_;
   std::shared_ptr<Bench> bench_;
   SearchSpace search_;
+  /// The untuned config stands in it for the baseline, which is slow and runs only once.
   Contest contest_;
+  Config baseline_;
   bool had_converged_ = false;
 
   std::deque<Config> starts_;
