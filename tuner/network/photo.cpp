@@ -103,11 +103,12 @@ void Preprocessing::set(const std::string& name, const std::string& text,
 std::optional<ImageLayout> ImageLayout::of(const std::vector<std::optional<std::size_t>>& shape) {
   if (shape.size() != 3 && shape.size() != 4) return std::nullopt;
   const bool has_batch = shape.size() == 4;
-  const std::optional<std::size_t> first = shape[has_batch ? 1 : 0];
-  if (first == 1U || first == 3U) return ImageLayout{has_batch, false};
-  if (shape.back() == 1U || shape.back() == 3U) return ImageLayout{has_batch, true};
+  const std::size_t first = shape[has_batch ? 1 : 0].value_or(0);
+  const std::size_t last = shape.back().value_or(0);
+  if (first == 1 || first == 3) return ImageLayout{has_batch, false};
+  if (last == 1 || last == 3) return ImageLayout{has_batch, true};
   // With every side open, the lowering takes a colour image.
-  const bool is_open = has_batch && !first && !shape[2] && !shape[3];
+  const bool is_open = std::count(shape.begin() + 1, shape.end(), std::nullopt) == 3;
   return is_open ? std::optional(ImageLayout()) : std::nullopt;
 }
 
