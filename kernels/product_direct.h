@@ -9,13 +9,22 @@
 // How many elements from k on are neighbours in memory, for all of an item's rows.
 INLINE uint run_length(uint k, bool is_clear_of_sides) {
 #if GATHERS
-  const bool joins_taps = DILATION_X == 1 && PRODUCTS == 1 && is_clear_of_sides;
+  const bool joins_taps = (DILATION_X == 1) & (PRODUCTS == 1) & is_clear_of_sides;
   return joins_taps ? FILTER_W * CHANNELS - k % (FILTER_W * CHANNELS)
                     : GROUP_CHANNELS - k % GROUP_CHANNELS;
 #else
   return DEPTH;
 #endif
 }
+
+// One k, given the left matrix's element in row i.
+#define ADD_PRODUCTS(element)                          \
+  Vector right[ITEM_VECTORS];                          \
+  FOR_ITEM_VECTORS(j) right[j] = weights[j];           \
+  FOR_ITEM_ROWS(i) {                                   \
+    const Vector left = (Vector)(element);             \
+    FOR_ITEM_VECTORS(j) sums[i][j] += left * right[j]; \
+  }
 
 INLINE void multiply_item(Tile tile, uint first_row, uint first_column, global const Stored* input,
                           global const Weight* packed, uint rows,
@@ -42,14 +51,22 @@ INLINE void multiply_item(Tile tile, uint first_row, uint first_column, global c
     FOR_ITEM_ROWS(i) {
       from[i] = exists(windows[i], tap) ? input + (windows[i].offset + tap.offset) : zeros;
     }
-#pragma unroll DIRECT_UNROLL
-    for (size_t along = 0; along < length; ++along, weights += PANEL / VECTOR_WIDTH) {
-      Vector right[ITEM_VECTORS];
-      FOR_ITEM_VECTORS(j) right[j] = weights[j];
-      FOR_ITEM_ROWS(i) {
-        const Vector left = (Vector)(number_of(from[i][along]));
-        FOR_ITEM_VECTORS(j) sums[i][j] += left * right[j];
+    size_t along = 0;
+#if PRECISION_IS_FP16 && ON_CPU
+    // A CPU converts eight halves in the time of one.
+    for (; along + 8 <= length; along += 8) {
+      // Volatile keeps them in memory, from where a broadcast is free.
+      volatile float8 widened[ITEM_M];
+      FOR_ITEM_ROWS(i) widened[i] = vload_half8(0, (global const half*)(from[i] + along));
+#pragma unroll 2
+      for (uint lane = 0; lane < 8; ++lane, weights += PANEL / VECTOR_WIDTH) {
+        ADD_PRODUCTS(((const volatile float*)widened)[8 * i + lane]);
       }
+    }
+#endif
+#pragma unroll DIRECT_UNROLL
+    for (; along < length; ++along, weights += PANEL / VECTOR_WIDTH) {
+      ADD_PRODUCTS(number_of(from[i][along]));
     }
     k += length;
   }
