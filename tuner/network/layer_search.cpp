@@ -172,7 +172,8 @@ void LayerSearch::renew_strategy(const Kin& kin) {
     }
   }
 
-  strategy_ = make_strategy(options.strategy, search_, options.seed + history_.size());
+  strategy_ = make_strategy(options.strategy.empty() ? "auto" : options.strategy, search_,
+                            options.seed + history_.size());
   std::map<std::int64_t, const Config*> by_age;
   for (const auto& [config, trial] : notebook_.trials()) by_age.emplace(trial.id, &config);
   for (const auto& [id, config] : by_age) {

@@ -13,7 +13,7 @@ namespace cltune {
 namespace {
 
 // Without a budget, the layers share this many trials for each, and stop at this time anyhow.
-constexpr std::size_t kLeastTrialsPerLayer = 20;
+constexpr std::size_t kLeastTrialsPerLayer = 40;
 constexpr std::size_t kTrialsPerLayerAndWorker = 8;
 constexpr double kLongestDefaultSearchSeconds = 240;
 
@@ -284,7 +284,7 @@ void LayerTuner::tune() {
   ProgramCache(ProgramCache::default_folder()).trim();
   const auto untried = std::ranges::count(standings_, 0, &LayerStanding::trials);
   if (untried > 0 && is_time_up()) {
-    pacer_.note(fmt::format("the time ran out before {} of {} had a turn; the same command goes on",
+    pacer_.note(fmt::format("the time ran out with {} of {} untried; the same command goes on",
                             untried, count_of(layers_.size(), "distinct layer")));
   }
 }

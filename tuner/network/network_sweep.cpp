@@ -6,7 +6,7 @@
 #include "tuner/measure/memory_budget.hpp"
 #include "tuner/network/layer_tuner.hpp"
 #include "tuner/network/network_timing.hpp"
-#include "tuner/sweep/admission.hpp"
+#include "tuner/support/text.hpp"
 
 namespace cltune {
 namespace {
@@ -18,7 +18,7 @@ void check_network_options(const SweepOptions& options, const std::vector<Device
   }
   if (options.share_budget) throw InputError("a network's budget is a time, or trials per layer");
   if (options.audit) throw InputError("an audit is of one problem, not of a network");
-  check_strategy_name(options.strategy);
+  if (!options.strategy.empty()) check_strategy_name(options.strategy);
   if (options.strategy == "exhaustive" || options.strategy == "two-stage") {
     throw InputError("the strategy {} is for one problem, not for a network", options.strategy);
   }
@@ -70,9 +70,8 @@ std::vector<Milestone> tune_layers(LayerTuner tuner, SweepReport& report) {
 }  // namespace
 
 NetworkSweepReport sweep_network(const Network& network, const std::vector<Device>& devices,
-                                 const SweepOptions& given, Store& store, SweepObserver& observer) {
-  SweepOptions options = given;
-  if (options.strategy.empty()) options.strategy = "auto";
+                                 const SweepOptions& options, Store& store,
+                                 SweepObserver& observer) {
   check_network_options(options, devices);
   Pacer pacer(options, observer, 1);
   const std::list<AdmittedDevice> admitted = admit_devices(network, devices, observer);
@@ -80,8 +79,8 @@ NetworkSweepReport sweep_network(const Network& network, const std::vector<Devic
   NetworkSweepReport report;
   std::size_t devices_left = admitted.size();
   for (const auto& [device, spaces] : admitted) {
-    pacer.start_step(fmt::format("{} {}, {} distinct layers, on {}", network.name,
-                                 name_of(network.precision), spaces.entries().size(),
+    pacer.start_step(fmt::format("{} {}, {}, on {}", network.name, name_of(network.precision),
+                                 count_of(spaces.entries().size(), "distinct layer"),
                                  device.target.name));
     std::optional<double> end_s;
     if (const double now_s = pacer.elapsed_s(); options.time_budget_s) {
