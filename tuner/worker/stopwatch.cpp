@@ -6,7 +6,9 @@ namespace cltune {
 
 double Stopwatch::time_ms(const std::function<void()>& restore,
                           const std::function<Execution()>& enqueue) {
-  while (!uses_host_clock()) {
+  // A busy machine can delay many runs in a row, so the device's clock always gets another chance.
+  const auto start = std::chrono::steady_clock::now();
+  for (int doubts = 1;; ++doubts) {
     restore();
     runtime_.finish();
     std::optional<Execution> eviction;
@@ -24,12 +26,14 @@ double Stopwatch::time_ms(const std::function<void()>& restore,
     has_agreed_ = has_agreed_ || (!too_long && 4 * both_ms > host_ms);
     const double delay_ms = has_agreed_ || !eviction ? 20 : 0.2;
     const bool too_short = run_ms <= 0 || host_ms > 10 * both_ms + delay_ms;
-    if (!too_long && !too_short) {
-      doubts_ = 0;
+    if (!too_long && !too_short && (has_agreed_ || !uses_host_clock_)) {
+      uses_host_clock_ = false;
       return run_ms;
     }
-    ++doubts_;
+    if (uses_host_clock_ || (doubts >= kLeastDoubts && seconds_since(start) > kPatienceSeconds))
+      break;
   }
+  uses_host_clock_ = true;
   restore();
   harness_.evict_caches();
   runtime_.finish();

@@ -15,15 +15,16 @@ class Stopwatch {
   [[nodiscard]] double time_ms(const std::function<void()>& restore,
                                const std::function<Execution()>& enqueue);
 
-  [[nodiscard]] bool uses_host_clock() const { return doubts_ >= kDoubtsAllowed; }
+  [[nodiscard]] bool uses_host_clock() const { return uses_host_clock_; }
 
  private:
-  /// In a row. One may be the host's own delay.
-  static constexpr int kDoubtsAllowed = 5;
+  /// Both must pass before the host's clock is used, since a few doubts may be its own delays.
+  static constexpr int kLeastDoubts = 5;
+  static constexpr double kPatienceSeconds = 0.25;
 
   Runtime& runtime_;
   Harness& harness_;
-  int doubts_ = 0;
+  bool uses_host_clock_ = false;
   bool has_agreed_ = false;
 };
 
