@@ -88,5 +88,6 @@ foreach(script IN LISTS scripts)
     COMMAND ${PROJECT_BINARY_DIR}/venv/bin/python -m pytest tests/${script})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT CLTUNE_BUILD_DIR=${PROJECT_BINARY_DIR})
 endforeach()
-# The longest starts first.
-set_tests_properties(kernels/conv2d PROPERTIES COST 100)
+# The longest start first.
+set_tests_properties(kernels/conv2d cli/database cli/sweep fpga_sweep/fpga_compiler
+  PROPERTIES COST 100)

@@ -14,6 +14,22 @@ REPOSITORY = Path(__file__).resolve().parents[1]
 BUILD = Path(os.environ.get("CLTUNE_BUILD_DIR", REPOSITORY / "build")).resolve()
 
 
+def pytest_collection_modifyitems(config, items):
+    """A `halved` test runs half of its cases, and on the next runtime the other half."""
+    if "1" in (os.environ.get("CLTUNE_THOROUGH"), os.environ.get("CLTUNE_TEST_GPU")):
+        return
+    groups = {}
+    for item in items:
+        if item.get_closest_marker("halved"):
+            groups.setdefault((item.function, item.callspec.params.get("runtime")), []).append(item)
+    dropped = []
+    for (_, runtime), cases in groups.items():
+        half = (len(cases) + 1) // 2
+        dropped += cases[:-half] if runtime == "intel" else cases[half:]
+    config.hook.pytest_deselected(items=dropped)
+    items[:] = [item for item in items if item not in dropped]
+
+
 class Cltune:
     def __init__(self, folder, cache):
         self.folder = folder
@@ -86,7 +102,8 @@ def build():
 
 @pytest.fixture(scope="session")
 def compiler_cache(tmp_path_factory):
-    return tmp_path_factory.mktemp("pocl")
+    """`run-tests` names one for all the files, which then compile the harness and probes once."""
+    return os.environ.get("CLTUNE_TEST_CACHE") or tmp_path_factory.mktemp("pocl")
 
 
 @pytest.fixture

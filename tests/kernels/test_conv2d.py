@@ -61,7 +61,7 @@ def check_output(cltune, done, wanted, expected):
 def check_random_config(cltune, seed, widest=256, tallest=67, largest_filter=31):
     draw = random.Random(seed)
     command, expected = write_case(cltune, seed, *draw_case(draw, widest, tallest, largest_filter))
-    parameters = cltune.json("list")["problems"][0]["parameters"]
+    parameters = cltune.json("list", "conv2d")["problems"][0]["parameters"]
     wanted = {name: draw.choice(values) for name, values in parameters.items()}
     while True:
         settings = [f"--set={name}={value}" for name, value in wanted.items()]
@@ -103,16 +103,19 @@ def draw_fpga_design(draw, variant, filter_shape):
 
 
 @pytest.mark.parametrize("seed", range(24))
+@pytest.mark.halved
 def test_random_configs_on_pocl(cltune, seed):
     check_random_config(cltune, seed)
 
 
 @pytest.mark.parametrize("seed", range(100, 116))
+@pytest.mark.halved
 def test_random_configs_on_intel(intel, seed):
     check_random_config(intel, seed)
 
 
 @pytest.mark.parametrize("seed", range(200, 216))
+@pytest.mark.halved
 def test_random_configs_are_clean_under_oclgrind(oclgrind, seed):
     log = oclgrind.folder / "oclgrind.log"
     oclgrind.prefix += ["--log", str(log)]
@@ -123,8 +126,9 @@ def test_random_configs_are_clean_under_oclgrind(oclgrind, seed):
 
 @pytest.mark.parametrize("variant", ["ndrange", "line_buffer"])
 @pytest.mark.parametrize("seed", range(300, 312))
+@pytest.mark.halved
 def test_random_fpga_designs_on_the_emulator(emulator, variant, seed):
-    """The seeds go through every pair of a border and a precision."""
+    """All twelve seeds go through every pair of a border and a precision."""
     draw = random.Random(f"{variant} {seed}")
     border, precision = BORDERS[seed % 4], list(TYPES)[seed % 3]
     shape, filter_shape, _, _ = draw_case(draw, 300, 67, 31, border)

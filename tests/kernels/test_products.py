@@ -62,6 +62,7 @@ def spell(sides):
 
 
 @pytest.mark.parametrize("whole_chunks", [True, False])
+@pytest.mark.halved
 def test_convolution(runtime, whole_chunks):
     for round_, (variant, precision) in enumerate(variants_on(runtime)):
         seed = f"{runtime.name} {whole_chunks} {round_}"
@@ -87,6 +88,7 @@ def test_convolution(runtime, whole_chunks):
 
 
 @pytest.mark.parametrize(("tile", "padding"), [(2, (0, 1, 2, 0)), (4, (1, 1, 1, 1))])
+@pytest.mark.halved
 def test_winograd(runtime, tile, padding):
     def sums_of(image, weights):
         return convolve(image, weights, 1, (1, 1), (1, 1), padding)

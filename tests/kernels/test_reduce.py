@@ -25,6 +25,7 @@ def reduced(values, op):
 
 
 @pytest.mark.parametrize("op", OPS)
+@pytest.mark.halved
 def test_reduce(runtime, op):
     seed = f"{runtime.name} {op}"
     precision = "fp32" if op == "argmax" else random.Random(seed).choice(list(TYPES))
@@ -42,6 +43,7 @@ def test_reduce(runtime, op):
 
 
 @pytest.mark.parametrize("op", OPS)
+@pytest.mark.halved
 def test_segmented_reduce(runtime, op):
     seed = f"segments {runtime.name} {op}"
     draw = random.Random(seed)

@@ -47,6 +47,7 @@ def short_lengths(config, with_shortest):
 
 
 @pytest.mark.parametrize(("variant", "op", "mode"), SCANS)
+@pytest.mark.halved
 def test_scan(runtime, variant, op, mode):
     seed = f"{runtime.name} {variant} {op}"
     precision = "fp32" if mode == "inclusive" else random.Random(seed).choice(list(TYPES))
@@ -66,6 +67,7 @@ def test_scan(runtime, variant, op, mode):
 
 
 @pytest.mark.parametrize(("variant", "keep"), SELECTIONS)
+@pytest.mark.halved
 def test_select(runtime, variant, keep):
     seed = f"{runtime.name} {variant} {keep}"
     precision = "fp32" if keep == "not_equal" else random.Random(seed).choice(list(TYPES))

@@ -78,6 +78,7 @@ def test_each_variant_is_stable_at_awkward_lengths(runtime, variant):
 
 @pytest.mark.parametrize("precision", TYPES)
 @on_one_runtime
+@pytest.mark.halved
 def test_each_type_of_key(runtime, precision):
     seed = list(TYPES).index(precision)
     if runtime.name == "gpu":
