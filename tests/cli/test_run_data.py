@@ -241,7 +241,10 @@ def test_nan_is_a_result_where_the_data_hold_it(tool):
         ("keep.json --input x.npy -o out.npy -o ./out.npy", "two outputs would go to"),
         ("keep.json --input x.npy -o kept_tags=out.npy", "only where tag != 'none'"),
         ("keep.json --input x.npy -o out.npy -o a.npy -o b.npy", "leaves none for b.npy"),
-        ("keep.json --input x.npy --input 1,2 -o out.npy", '1,2 has a length of 2, and "criterion" must be 1'),
+        (
+            "keep.json --input x.npy --input 1,2 -o out.npy",
+            '1,2 has a length of 2, and "criterion" must be 1',
+        ),
         ("keep.json --input x.npy --input criterion=0.5 -o out.npy", "does not fit i64"),
         ("keep.json --input x.npy --set tag=u8 -o out.npy", "add --input tags=FILE"),
         ("keep.json --input z.npy -o out.npy", "z.npy is complex"),
