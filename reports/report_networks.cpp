@@ -7,6 +7,7 @@
 #include "reports/page_view.hpp"
 #include "reports/report_items.hpp"
 #include "reports/report_words.hpp"
+#include "results/network_label.hpp"
 #include "tuner/support/json.hpp"
 #include "tuner/support/text.hpp"
 
@@ -98,15 +99,10 @@ Json network_json(const NetworkRuns& runs, const Labels& labels, const auto& dev
                       {"label", describe_values(layer.the_case)},
                       {"runs", std::move(cells)}});
   }
-  return {{"model", first.name},
-          {"key", first.key},
-          {"precision", first.precision},
-          {"batch", first.batch},
-          {"input", first.input},
-          {"label", first.label()},
-          {"headline", network_headline(runs, labels)},
-          {"runs", std::move(totals)},
-          {"layers", std::move(layers)}};
+  return {{"model", first.name},          {"key", first.key},
+          {"precision", first.precision}, {"batch", first.batch},
+          {"input", first.input},         {"headline", network_headline(runs, labels)},
+          {"runs", std::move(totals)},    {"layers", std::move(layers)}};
 }
 
 Json network_cell(const Json& cell, const char* time) {
@@ -137,6 +133,7 @@ void add_networks(const ReportInput& input, const Labels& labels,
       return;
     }
     Json network = network_json(runs, labels, device_id);
+    network["label"] = label_among(runs.front()->result, input.networks, &ReportedNetwork::result);
     bytes += to_text(network).size();
     for (const ReportedNetwork* run : runs) {
       document["date"] = std::max(page_text(document.at("date")), run->result.created_at);
@@ -146,13 +143,14 @@ void add_networks(const ReportInput& input, const Labels& labels,
 }
 
 Json network_view(const Json& document, const Json& network) {
-  Json view{{"model", network.at("model")},
-            {"form", page_text(network.at("precision")) + " " + page_text(network.at("input"))},
-            {"headline", network.at("headline")},
-            {"has_rivals", network.at("runs").size() > 1},
-            {"has_old", false},
-            {"runs", Json::array()},
-            {"layers", Json::array()}};
+  Json view{
+      {"model", network.at("model")},
+      {"form", page_text(network.at("label")).substr(page_text(network.at("model")).size() + 1)},
+      {"headline", network.at("headline")},
+      {"has_rivals", network.at("runs").size() > 1},
+      {"has_old", false},
+      {"runs", Json::array()},
+      {"layers", Json::array()}};
   for (const Json& run : network.at("runs")) {
     Json shown = network_cell(run, "latency_ms");
     shown.update({{"device", page_device(document, run.at("device"))},

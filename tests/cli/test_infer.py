@@ -93,7 +93,9 @@ def test_it_gives_classes_times_and_advice(intel):
     np.save(intel.folder / "x.npy", np.repeat(ROW, 2, axis=0).astype(np.float64))
     done = intel("infer", "model.onnx", "--input", "x=x.npy", "--layers", "--runs", 1)
     assert done.stdout.count(NAMES[best[0]]) == 2
-    assert "GFLOP/s" in done.stdout
+    times, configs = done.stdout.split("GFLOP/s")[1].split("config\n")
+    assert "VARIANT=" in configs
+    assert "VARIANT=" not in times
     assert "cltune sweep model.onnx --batch 2" in done.stderr
 
 

@@ -5,7 +5,7 @@ import io
 import json
 import signal
 import sqlite3
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import numpy as np
 import onnx
@@ -67,7 +67,14 @@ def test_layers_are_tuned_once_and_serve_every_command(intel, model, query):
     assert "VARIANT=" in shown
     assert "\x1b" not in shown
     (intel.folder / "renamed.onnx").write_bytes((intel.folder / model).read_bytes())
-    assert intel.json("best", "renamed.onnx", "--batch", 4)["networks"] == [network]
+    assert intel.json("best", "renamed.onnx")["networks"] == [network]
+    namesake = onnx.load(intel.folder / model)
+    namesake.graph.output[0].name = "b"
+    (intel.folder / "other").mkdir()
+    onnx.save(namesake, intel.folder / "other" / model)
+    for path, count in ("renamed.onnx", 1), (f"other/{model}", 0), (f"gone/{model}", 1):
+        assert len(intel.json("best", path)["networks"]) == count
+        assert len(json.loads(report(intel, intel.database, "json", path))["networks"]) == count
     assert intel.json("infer", model, "--input", "x.npy", "--runs", 0)["tuned"]
     assert intel.json("export", "pointwise", "-o", "layers.h")["results"] == 2
 
@@ -161,6 +168,15 @@ def test_a_report_compares_layers_in_place_of_their_cases(cltune):
     assert shown("other.onnx") == (0, [])
     assert shown("--device", "cpu", "--precision", "float") == (1, [1])
     assert shown("--filter", 3) == (2, [])
+
+
+def test_headings_tell_apart_networks_of_one_name(cltune):
+    database = network_database(cltune)
+    with closing(sqlite3.connect(database)) as connection, connection:
+        connection.execute("UPDATE networks SET key = 'other' WHERE rowid = 1")
+    for text in report(cltune, database, "md"), cltune("best", "net.onnx", "--db", database).stdout:
+        assert "(layers key)" in text
+        assert "(layers other)" in text
 
 
 def test_layers_names_stay_text_in_markdown_and_csv(cltune):

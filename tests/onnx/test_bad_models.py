@@ -43,6 +43,18 @@ def test_everything_unsupported_is_listed_at_once(graph, error_of):
     ]
 
 
+@pytest.mark.parametrize("op", ["Relu", "Tanh"])
+def test_computed_weights_and_wrong_types_are_all_listed(graph, error_of, op):
+    x, weights = graph.input(1, 3, 8, 8), graph.Sigmoid(graph.random(3, 3, 1, 1))
+    x = graph.Cast(graph.Conv(graph.Conv(x, weights), weights), to=TensorProto.INT32)
+    matrix = np.eye(8, dtype=np.int32)
+    message = error_of(
+        graph.model(getattr(graph, op)(graph.MatMul(graph.MatMul(x, matrix), matrix)))
+    )
+    assert message.count('(Conv): its input "sigmoid0" must be known') == 2
+    assert message.count("(MatMul): i32 is not supported") == 2
+
+
 def test_files_that_are_not_whole_models(model, error_of):
     whole = model.SerializeToString()
     assert "empty" in error_of(b"")

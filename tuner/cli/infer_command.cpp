@@ -27,6 +27,7 @@ struct InferFlags {
   std::vector<std::string> outputs;
   std::string precision;
   std::string size;
+  std::optional<std::size_t> batch;
   /// By the name of the metadata that each replaces.
   std::map<std::string, std::string> photo_settings;
   std::string labels;
@@ -37,7 +38,7 @@ struct InferFlags {
 };
 
 LoweringOptions lowering_for_inference(const InferFlags& flags) {
-  LoweringOptions options;
+  LoweringOptions options{.batch = flags.batch};
   if (!flags.precision.empty()) {
     options.precision = parse_element_type(flags.precision);
     if (options.precision != ElementType::fp16 && options.precision != ElementType::fp32) {
@@ -246,6 +247,8 @@ Command add_infer_command(CLI::App& app) {
       ->check(count);
   add("--precision", flags->precision, "TYPE", "fp16 or fp32; the model's own by default");
   parser->add_flag("--baseline", flags->baseline, "Run every problem's baseline config");
+  add("--batch", flags->batch, "N", "How many items the data must have (default: what they have)")
+      ->check(CLI::Range(1, 1'000'000, ""));
   add("--size", flags->size, "SIZE", "What photos are cropped to, if not the model's own size");
   add_photo_setting("--mean", "mean", "NUMBERS", "Taken from a photo, whose white is 1");
   add_photo_setting("--std", "std", "NUMBERS", "What a photo is then divided by");

@@ -6,6 +6,7 @@
 
 #include "tuner/cli/console.hpp"
 #include "tuner/measure/statistics.hpp"
+#include "tuner/network/distinct_layers.hpp"
 #include "tuner/network/model_inputs.hpp"
 #include "tuner/support/json.hpp"
 #include "tuner/support/text.hpp"
@@ -71,16 +72,25 @@ std::string brief_case(const Layer& layer) {
 }
 
 void print_layer_times(const InferReport& report) {
-  Table table({"layer", "operators", ">ms", ">share", ">GFLOP/s", "case", "source", "config"});
+  Table table({"layer", "operators", ">ms", ">share", ">GFLOP/s", "source", "case"});
   for (std::size_t place = 0; place < report.choices.size(); ++place) {
     const Layer& layer = report.network.layers[place];
     const LayerChoice& choice = report.choices[place];
     const auto [time_ms, share, gflops] = figures_of_layer(report, place);
     table.add_row({layer.name, layer.operators, format_figure(time_ms),
                    share ? fmt::format("{:.1f}%", 100 * *share) : "-", format_figure(gflops),
-                   brief_case(layer), name_of(choice.source), describe(choice.config)});
+                   name_of(choice.source), brief_case(layer)});
   }
   table.print();
+  fmt::print("\n");
+  Table configs({"layer", ">count", "config"});
+  for (const auto& [places] : distinct_layers(report.network)) {
+    const NamedValues& config = report.choices[places.front()].config;
+    if (config.empty()) continue;
+    configs.add_row({report.network.layers[places.front()].name, std::to_string(places.size()),
+                     describe(config)});
+  }
+  configs.print();
   fmt::print("\n");
 }
 

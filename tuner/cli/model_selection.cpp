@@ -5,6 +5,7 @@
 #include "tuner/cli/console.hpp"
 #include "tuner/cli/stored_winners.hpp"
 #include "tuner/network/model_inputs.hpp"
+#include "tuner/network/model_match.hpp"
 #include "tuner/support/error.hpp"
 #include "tuner/support/text.hpp"
 #include "tuner/sweep/device_selection.hpp"
@@ -82,19 +83,17 @@ std::vector<NetworkResult> stored_networks(const Store& store, const std::string
                                            const CommonFlags& flags) {
   const LoweringOptions wanted = lowering_of_settings(flags.settings());
   const std::vector<std::string> devices = device_names(flags.device_words());
-  const std::string name = std::filesystem::path(path).filename();
+  ModelMatch is_of_model(path);
   std::vector<NetworkResult> networks = store.networks();
-  const bool is_known = std::ranges::count(networks, name, &NetworkResult::name) > 0;
-  const std::string key = is_known ? "" : selected_network(path, flags).key;
   std::erase_if(networks, [&](const NetworkResult& network) {
     const auto is_device = [&](const auto& word) { return names_target(word, network.target); };
     const auto& size = wanted.width_and_height;
-    return (is_known ? network.name != name : network.key != key) ||
-           std::ranges::none_of(devices, is_device) ||
+    return std::ranges::none_of(devices, is_device) ||
            (wanted.precision && name_of(*wanted.precision) != network.precision) ||
            wanted.batch.value_or(network.batch) != network.batch ||
            (size && network.input.find(fmt::format("x{}x{}", size->second, size->first)) ==
-                        std::string::npos);
+                        std::string::npos) ||
+           !is_of_model(network);
   });
   return networks;
 }

@@ -24,7 +24,8 @@ void refuse_flags_for_model(const CLI::App& parser, const std::vector<std::strin
 /// Throws InputError for "fpga".
 [[nodiscard]] std::vector<Device> devices_for_model(const CommonFlags& flags);
 
-/// What is stored under the model file's name, or else for its layers, as the flags narrow it.
+/// What is stored for the model's layers, or under its name if the file is gone, as the flags
+/// narrow it.
 [[nodiscard]] std::vector<NetworkResult> stored_networks(const Store& store,
                                                          const std::string& path,
                                                          const CommonFlags& flags);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "results/network_label.hpp"
 #include "results/result_json.hpp"
 #include "tuner/cli/console.hpp"
 #include "tuner/cli/survey_output.hpp"
@@ -17,8 +18,8 @@ std::string speed_up_of(double before_ms, double after_ms) {
   return after_ms > 0 ? format_figure(before_ms / after_ms, "x") : "-";
 }
 
-void print_network(const NetworkResult& network) {
-  fmt::print("{}\n\n", printable(fmt::format("{} on {}", network.label(), network.target.name)));
+void print_network(const NetworkResult& network, const std::string& label) {
+  fmt::print("{}\n\n", printable(fmt::format("{} on {}", label, network.target.name)));
   std::vector<LayerResult> layers = network.layers;
   std::ranges::stable_sort(layers, std::ranges::greater(), &LayerResult::total_ms);
   const double layers_ms = network.layers_ms();
@@ -80,7 +81,7 @@ void print_networks(const std::vector<NetworkResult>& networks, const std::vecto
   }
   for (const NetworkResult& network : networks) {
     if (&network != &networks.front()) fmt::print("\n");
-    print_network(network);
+    print_network(network, label_among(network, networks));
   }
 }
 

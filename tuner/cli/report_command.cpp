@@ -7,6 +7,7 @@
 #include "tuner/cli/console.hpp"
 #include "tuner/cli/model_selection.hpp"
 #include "tuner/cli/stored_winners.hpp"
+#include "tuner/network/model_match.hpp"
 #include "tuner/space/catalogue.hpp"
 #include "tuner/support/error.hpp"
 #include "tuner/support/files.hpp"
@@ -47,7 +48,10 @@ ReportOptions report_options(const ReportFlags& flags) {
   ReportOptions options{{flags.databases.begin(), flags.databases.end()},
                         winner_query_of(flags.problem, flags.common),
                         flags.against};
-  if (names_a_model(flags.problem)) options.model = std::filesystem::path(flags.problem).filename();
+  if (names_a_model(flags.problem)) {
+    options.model = std::filesystem::path(flags.problem).filename();
+    options.is_of_model = ModelMatch(flags.problem);
+  }
   if (options.databases.empty()) options.databases.push_back(flags.common.database_path());
   return options;
 }

@@ -121,7 +121,7 @@ FedNetwork lower_for_inputs(const Model& model, std::vector<InputFiles> inputs,
       const std::string& label = input.labels.front();
       options.given[declared[i].name] = {
           label, in_type_of_input(std::move(input.files.front().array), label, declared[i])};
-    } else if (layout_for_photos(input, declared[i]).has_batch &&
+    } else if (layout_for_photos(input, declared[i]).has_batch && !options.batch &&
                declared[i].shape.front() != input.files.size()) {
       options.batch = input.files.size();
     }

@@ -129,6 +129,13 @@ Constant Builder::values(const Operand& constant, ElementType type) {
   return std::make_shared<const Array>(cast_to(*result, type));
 }
 
+Constant Builder::stored_values(const Operand& constant, ElementType type) {
+  const Constant source = values(constant, constant.constant->type);
+  Constant result = values(Operand::of(source), type);
+  check_fits_fp16(*source, *result);
+  return result;
+}
+
 std::vector<double> Builder::reals(const Operand& constant) {
   spend(constant.count(), ElementType::fp64);
   const Constant array = values(constant, constant.type);
@@ -158,12 +165,14 @@ void Builder::add_weights(Step& step) {
   if (!step.weights) return;
   const Operand& weights = *step.weights;
   if (std::ranges::all_of(step.scale, [](double factor) { return factor == 1; })) {
-    bind("weights", values(weights, precision()));
+    bind("weights", stored_values(weights, precision()));
     return;
   }
   spend(weights.count(), precision());
-  bind("weights", std::make_shared<const Array>(
-                      scaled_rows(*values(weights, weights.type), step.scale, precision())));
+  const Constant source = values(weights, weights.type);
+  const auto scaled = std::make_shared<const Array>(scaled_rows(*source, step.scale, precision()));
+  check_fits_fp16(*source, *scaled, step.scale);
+  bind("weights", scaled);
 }
 
 Network Builder::finish() {
@@ -175,7 +184,11 @@ Network Builder::finish() {
     const std::string& problem = step.layer.problem;
     if (!fields.contains(problem)) fields[problem] = load_problem(problem).case_fields;
     step.layer.the_case = case_of(step, fields[problem]);
-    add_weights(step);
+    try {
+      add_weights(step);
+    } catch (const InputError& error) {
+      throw InputError("node \"{}\" ({}): {}", step.layer.name, step.layer.operators, error.what());
+    }
     summary += fmt::format("{} {}\n", problem, describe(step.layer.the_case));
     network_.layers.push_back(std::move(step.layer));
   }

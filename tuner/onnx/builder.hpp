@@ -72,6 +72,8 @@ class Builder {
 
   /// The constant's elements in order, as `type`; shared with it if they already are.
   [[nodiscard]] Constant values(const Operand& constant, ElementType type);
+  /// The same for a layer to read, so one that is too large for fp16 is refused.
+  [[nodiscard]] Constant stored_values(const Operand& constant, ElementType type);
   [[nodiscard]] std::vector<double> reals(const Operand& constant);
   [[nodiscard]] Integers integers(const Operand& constant);
 

@@ -6,6 +6,8 @@
 #include <cstring>
 #include <span>
 
+#include "tuner/support/error.hpp"
+
 namespace cltune::importer {
 namespace {
 
@@ -139,6 +141,18 @@ Array scaled_rows(const Array& source, const std::vector<double>& factors, Eleme
           static_cast<float>(factors[row]));
   }
   return result;
+}
+
+void check_fits_fp16(const Array& source, const Array& result, const std::vector<double>& factors) {
+  if (result.type != ElementType::fp16 || &source == &result) return;
+  const std::size_t count = result.count();
+  for (std::size_t i = 0; i < count; ++i) {
+    std::uint16_t half = 0;
+    std::memcpy(&half, &result.bytes[i * sizeof half], sizeof half);
+    if ((half & 0x7FFF) != 0x7C00 || !std::isfinite(source.get(i))) continue;
+    throw InputError("it needs the constant {:g}, and fp16 ends at 65504; use fp32",
+                     source.get(i) * factors[i / (count / factors.size())]);
+  }
 }
 
 }  // namespace cltune::importer

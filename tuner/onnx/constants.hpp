@@ -16,4 +16,9 @@ namespace cltune::importer {
 [[nodiscard]] Array scaled_rows(const Array& source, const std::vector<double>& factors,
                                 ElementType type);
 
+/// Throws InputError if a finite element of `source` has become infinite in `result`, which is it
+/// in another type, perhaps scaled as by scaled_rows.
+void check_fits_fp16(const Array& source, const Array& result,
+                     const std::vector<double>& factors = {1});
+
 }  // namespace cltune::importer

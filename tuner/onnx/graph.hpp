@@ -77,6 +77,8 @@ struct Graph {
   /// Those that have no initializer.
   std::vector<GraphInput> inputs;
   std::vector<std::string> outputs;
+  /// By output, as an input's is; empty if the model does not say.
+  std::map<std::string, Shape> output_shapes;
   /// Inputs and initializers that cannot be held here, and what each is: "a sequence".
   std::map<std::string, std::string> unsupported;
   std::map<std::string, std::string> metadata;

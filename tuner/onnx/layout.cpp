@@ -133,7 +133,7 @@ std::size_t copied(Builder& builder, const Operand& operand, ElementType type) {
 
 std::size_t stored(Builder& builder, const Operand& operand, ElementType type) {
   if (operand.count() == 0) throw InputError("an input, {}, is empty", shape_text(operand.shape));
-  if (operand.constant) return builder.add_constant(builder.values(operand, type));
+  if (operand.constant) return builder.add_constant(builder.stored_values(operand, type));
   const Tensor& tensor = builder.tensor(operand.tensor);
   if (tensor.type == type && operand.view.is_whole(tensor.count)) return operand.tensor;
   const View view = operand.view.merged();

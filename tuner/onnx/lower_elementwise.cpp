@@ -52,7 +52,13 @@ Results lower_clip(const Call& call) {
   if (value_of(low) == 0 && (value_of(high) == 6 || value_of(high) == kInfinity)) {
     return {activated(call.builder, input, value_of(high) == 6 ? "relu6" : "relu")};
   }
-  return {compute(call.builder, "clip", {input, low, high})};
+  // A bound beyond fp16's numbers holds none of them back.
+  const auto reachable = [&](const Operand& limit, double sign) {
+    const bool is_half = call.builder.working_type(limit.type) == ElementType::fp16;
+    return is_half && sign * value_of(limit) > 65504 ? Operand::scalar(sign * kInfinity, limit.type)
+                                                     : limit;
+  };
+  return {compute(call.builder, "clip", {input, reachable(low, -1), reachable(high, 1)})};
 }
 
 /// An operation on reals, with constants as its further operands.

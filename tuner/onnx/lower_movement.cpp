@@ -1,6 +1,7 @@
 // The operators that pick or reorder elements.
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <numeric>
 
@@ -122,9 +123,16 @@ Operand lazily_padded(const Call& call) {
 Results lower_pad(const Call& call) {
   const Operand padded = lazily_padded(call);
   const auto mode = call.node.get<std::string>("mode", "constant");
-  const Operand fill = call.node.has_input(2)
-                           ? call.input(2).reshaped({})
-                           : Operand::scalar(call.node.get<float>("value", 0.0F), padded.type);
+  Operand fill = call.node.has_input(2)
+                     ? call.input(2).reshaped({})
+                     : Operand::scalar(call.node.get<float>("value", 0.0F), padded.type);
+  if (fill.constant && call.builder.working_type(fill.type) == ElementType::fp16) {
+    // Before a maximum, the largest float stands for infinity.
+    const double value = call.builder.reals(fill)[0];
+    if (std::abs(value) == std::numeric_limits<float>::max()) {
+      fill = Operand::scalar(value * HUGE_VAL, fill.type);
+    }
+  }
   // Zeros wait, since a convolution may read them.
   if (mode == "constant" && !padded.constant && fill.constant && call.builder.reals(fill)[0] == 0) {
     return {padded};

@@ -61,11 +61,6 @@ Results lower_identity(const Call& call) {
 Results lower_reshape(const Call& call) {
   const Operand input = call.input(0);
   Shape shape = call.builder.integers(call.constant(1));
-  // Exporters write a fixed batch into the shapes.
-  if (call.batch_change && !input.constant && !shape.empty() && input.rank() > 0 &&
-      shape[0] == call.batch_change->declared && input.shape[0] == call.batch_change->wanted) {
-    shape[0] = input.shape[0];
-  }
   if (call.node.integer("allowzero", 0) == 0) {
     for (std::size_t axis = 0; axis < std::min(shape.size(), input.rank()); ++axis) {
       if (shape[axis] == 0) shape[axis] = input.shape[axis];

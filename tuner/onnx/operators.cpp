@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "tuner/onnx/forecast.hpp"
 #include "tuner/onnx/layout.hpp"
 #include "tuner/support/error.hpp"
 #include "tuner/support/text.hpp"
@@ -62,12 +63,7 @@ std::vector<Operand> Call::inputs() const {
 
 Operand Call::constant(std::size_t place) const {
   Operand operand = input(place);
-  if (!operand.constant) {
-    throw InputError(
-        "its input \"{}\" must be known before the network runs: an initializer, or an input "
-        "whose data are given",
-        node.inputs[place]);
-  }
+  if (!operand.constant) throw InputError("{}", not_constant_text(node.inputs[place]));
   return operand;
 }
 
@@ -99,14 +95,12 @@ const Operator* find_operator(std::string_view name) {
 }
 
 void check_support(const Graph& graph) {
-  std::vector<std::string> lines;
-  for (const Node& node : graph.nodes) {
-    const std::vector<std::string> objections = objections_to(node, graph);
-    if (!objections.empty()) lines.push_back(node.describe() + ": " + join(objections, "; "));
+  Faults faults;
+  for (std::size_t place = 0; place < graph.nodes.size(); ++place) {
+    const std::vector<std::string> objections = objections_to(graph.nodes[place], graph);
+    if (!objections.empty()) faults[place] = join(objections, "; ");
   }
-  if (!lines.empty()) {
-    throw InputError("{} cannot be run\n{}", count_of(lines.size(), "node"), join(lines, "\n"));
-  }
+  if (!faults.empty()) refuse_nodes(graph, faults);
   for (const std::string& name : graph.outputs) {
     if (!graph.unsupported.contains(name)) continue;
     throw InputError("the output \"{}\" is {}", name, graph.unsupported.at(name));

@@ -9,18 +9,11 @@
 
 namespace cltune::importer {
 
-/// A batch that the user chose in place of the one that the model fixes.
-struct BatchChange {
-  std::int64_t declared = 0;
-  std::int64_t wanted = 0;
-};
-
 /// One node while it is lowered. Its functions throw InputError.
 struct Call {
   Builder& builder;
   const Node& node;
   std::int64_t opset = 0;
-  std::optional<BatchChange> batch_change;
   /// One for each of the node's inputs, with any padding still unwritten.
   std::vector<std::optional<Operand>> operands;
 

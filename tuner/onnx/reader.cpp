@@ -164,6 +164,14 @@ Node node_of(onnx::NodeProto& proto, std::size_t place, const std::filesystem::p
   return node;
 }
 
+Shape declared_shape(const onnx::ValueInfoProto& proto) {
+  Shape shape;
+  for (const auto& side : proto.type().tensor_type().shape().dim()) {
+    shape.push_back(side.has_dim_value() ? side.dim_value() : -1);
+  }
+  return shape;
+}
+
 void add_input(const onnx::ValueInfoProto& proto, Graph& graph) {
   const std::string name = printable(proto.name());
   if (graph.initializers.contains(name) || graph.unsupported.contains(name)) return;
@@ -175,11 +183,7 @@ void add_input(const onnx::ValueInfoProto& proto, Graph& graph) {
     return;
   }
   graph.inputs.push_back({name, *type});
-  if (!tensor.has_shape()) return;
-  Shape& shape = graph.inputs.back().shape.emplace();
-  for (const auto& side : tensor.shape().dim()) {
-    shape.push_back(side.has_dim_value() ? side.dim_value() : -1);
-  }
+  if (tensor.has_shape()) graph.inputs.back().shape = declared_shape(proto);
 }
 
 }  // namespace
@@ -209,7 +213,10 @@ Graph read_graph(const std::filesystem::path& path) {
     graph.unsupported[printable(sparse.values().name())] = "a sparse tensor";
   }
   for (const auto& input : proto.input()) add_input(input, graph);
-  for (const auto& output : proto.output()) graph.outputs.push_back(printable(output.name()));
+  for (const auto& output : proto.output()) {
+    graph.outputs.push_back(printable(output.name()));
+    graph.output_shapes[graph.outputs.back()] = declared_shape(output);
+  }
   for (onnx::NodeProto& node : *proto.mutable_node()) {
     graph.nodes.push_back(node_of(node, graph.nodes.size(), path));
   }

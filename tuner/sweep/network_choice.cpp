@@ -22,9 +22,10 @@ bool NetworkChoice::is_wanted(const NetworkResult& network) const {
   const WinnerQuery& query = options_.query;
   const auto is_device = [&](const auto& word) { return names_target(word, network.target); };
   const auto has = [&](const Setting& setting) { return network_has(network, setting); };
-  return (options_.model.empty() ? query.problem.empty() : options_.model == network.name) &&
-         !network.target.emulated && network.latency_ms > 0 &&
-         std::ranges::any_of(query.devices, is_device) && std::ranges::all_of(query.settings, has);
+  return !network.target.emulated && network.latency_ms > 0 &&
+         std::ranges::any_of(query.devices, is_device) &&
+         std::ranges::all_of(query.settings, has) &&
+         (options_.model.empty() ? query.problem.empty() : options_.is_of_model(network));
 }
 
 void NetworkChoice::add(const Store& store, bool is_old) {

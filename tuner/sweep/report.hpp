@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <list>
 #include <optional>
 #include <vector>
@@ -18,6 +19,8 @@ struct ReportOptions {
   std::optional<std::filesystem::path> against;
   /// A model file's name, to report its networks alone, whatever the query's problem is.
   std::string model;
+  /// Which networks those are. Needed with `model`.
+  std::function<bool(const NetworkResult&)> is_of_model;
 };
 
 /// The winners that a report is about, and the open stores that hold their trials.
