@@ -7,6 +7,7 @@ winners then run in turns.
 import argparse
 import os
 import statistics
+import sys
 import tempfile
 from pathlib import Path
 
@@ -30,7 +31,8 @@ def main() -> None:
         folder = Path(name)
         model = options.model or folder / "resnet50.onnx"
         if not options.model:
-            output_of([EXPORT_MODEL, "resnet50", "--seeded", "--legacy", "-o", model])
+            flags = ["resnet50", "--seeded", "--legacy", "-o", str(model)]
+            output_of([sys.executable, EXPORT_MODEL, *flags])
         tuners, sweeps = [], []
         for seed, budget in enumerate(options.budgets):
             os.environ["CUDA_CACHE_PATH"] = str(folder / f"cache{seed}")
