@@ -1,14 +1,6 @@
 // Plain references for gemm, pointwise and convolution: a work-item for each output.
 
-#if PRECISION_IS_FP16
-typedef half element;
-#define LOAD(from, index) vload_half(index, from)
-#define STORE(value, to, index) vstore_half(value, index, to)
-#else
-typedef float element;
-#define LOAD(from, index) (from)[index]
-#define STORE(value, to, index) ((to)[index] = (value))
-#endif
+#include "layer_reference.h"
 
 void finish(float sum, global const element* residual, global element* output, uint index) {
 #if RESIDUAL

@@ -243,7 +243,8 @@ TEST_CASE("the arithmetic rate prunes no variant that can beat it") {
   target.runtime = "nvidia";
   for (const auto& [precision, variant] :
        {std::pair("fp16", "tensor_core"), {"fp32", "winograd"}}) {
-    CAPTURE(variant);
+    const std::string captured = variant;
+    CAPTURE(captured);
     EstimatedSpace layer(load_problem("convolution"), target,
                          {{"precision", {precision}}, {"batch", {"32"}}, {"VARIANT", {variant}}});
     const double at_rate_ms = work_of(layer.space).flops.value() / *kHopperRates.flops_per_ms;
