@@ -151,6 +151,7 @@ def test_wider_images_are_left_to_the_ndrange_kernel(emulator):
 
 
 @pytest.mark.parametrize("border", BORDERS)
+@pytest.mark.halved
 def test_a_photograph_matches_opencv(cltune, border):
     photograph = skimage.data.astronaut()
     cv2.imwrite(str(cltune.folder / "photo.png"), photograph)
@@ -173,6 +174,7 @@ def test_a_photograph_matches_opencv(cltune, border):
 
 @pytest.mark.parametrize("runtime", ["cltune", "intel"])
 @pytest.mark.parametrize("precision", ["fp16", "fp32"])
+@pytest.mark.halved
 def test_a_kernel_with_one_tap_removed_is_rejected(request, repository, runtime, precision):
     cltune = request.getfixturevalue(runtime)
     for folder in ["kernels", "spaces"]:

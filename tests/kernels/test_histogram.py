@@ -75,6 +75,7 @@ def test_each_variant_at_awkward_lengths(runtime, variant, precision):
     ],
 )
 @on_one_runtime
+@pytest.mark.halved
 def test_samples_at_the_edges_of_bins(runtime, precision, low, high, bins):
     variants = [
         "local" if bins < 2000 else "global",
