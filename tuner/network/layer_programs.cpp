@@ -24,15 +24,6 @@ std::string LayerPrograms::key_of(const Program& program) const {
   return ProgramCache::key_of(program, runtime_.target());
 }
 
-BuiltProgram LayerPrograms::load(const std::string& key, const Program& program) {
-  const std::optional<std::string> binary = cache_.find(key);
-  try {
-    return binary ? runtime_.load(*binary, program.options) : nullptr;
-  } catch (const Error&) {
-    return nullptr;
-  }
-}
-
 LayerPrograms::Entry LayerPrograms::compile(const Program& program) {
   try {
     // Some drivers print warnings, which are of no use to whoever runs a model.
@@ -47,8 +38,8 @@ void LayerPrograms::build(const std::vector<const Program*>& programs) {
   for (const Program* program : programs) {
     const auto [found, is_new] = entries_.try_emplace(key_of(*program));
     if (!is_new) continue;
-    auto& [key, entry] = *found;
-    entry.built = load(key, *program);
+    Entry& entry = found->second;
+    entry.built = cache_.load(runtime_, *program);
     entry.is_cached = entry.built != nullptr;
     if (!entry.is_cached) missing.emplace_back(program, &entry);
   }

@@ -38,7 +38,6 @@ class LayerPrograms {
   };
 
   [[nodiscard]] std::string key_of(const Program& program) const;
-  [[nodiscard]] BuiltProgram load(const std::string& key, const Program& program);
   [[nodiscard]] Entry compile(const Program& program);
 
   Runtime& runtime_;

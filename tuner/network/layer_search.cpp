@@ -27,6 +27,15 @@ constexpr std::size_t kLeastKinTrials = 10;
 constexpr std::size_t kLeastTrialsPerStrategy = 12;
 constexpr std::size_t kLeastTrialsToConverge = 40;
 
+/// Those of the configs that have a trial, by its id.
+std::map<std::int64_t, Config> tried_by_age(const Notebook& notebook, const ConfigSet& configs) {
+  std::map<std::int64_t, Config> by_age;
+  for (const auto& [config, trial] : notebook.trials()) {
+    if (configs.contains(config)) by_age.emplace(trial.id, config);
+  }
+  return by_age;
+}
+
 }  // namespace
 
 LayerSearch::LayerSearch(const Space& space, const NamedValues& untuned, const Rates& rates,
@@ -50,11 +59,9 @@ LayerSearch::LayerSearch(const Space& space, const NamedValues& untuned, const R
   }
   queue_starts();
 
-  std::map<std::int64_t, Config> by_age;
-  for (const auto& [config, trial] : notebook_.trials()) {
-    if (search_.configs.contains(config)) by_age.emplace(trial.id, config);
+  for (const auto& [id, config] : tried_by_age(notebook_, search_.configs)) {
+    take_in(config, notebook_.find(config)->outcome);
   }
-  for (const auto& [id, config] : by_age) take_in(config, notebook_.find(config)->outcome);
   reused_ = history_.size();
 }
 
@@ -174,11 +181,8 @@ void LayerSearch::renew_strategy(const Kin& kin) {
 
   strategy_ = make_strategy(options.strategy.empty() ? "auto" : options.strategy, search_,
                             options.seed + history_.size());
-  std::map<std::int64_t, const Config*> by_age;
-  for (const auto& [config, trial] : notebook_.trials()) by_age.emplace(trial.id, &config);
-  for (const auto& [id, config] : by_age) {
-    if (!search_.configs.contains(*config)) continue;
-    strategy_->tell(*config, notebook_.find(*config)->outcome.time_ms());
+  for (const auto& [id, config] : tried_by_age(notebook_, search_.configs)) {
+    strategy_->tell(config, notebook_.find(config)->outcome.time_ms());
   }
   for (const Config& config : running_) strategy_->reserve(config);
   next_renewal_ = history_.size() + std::max(kLeastTrialsPerStrategy, history_.size() / 2);

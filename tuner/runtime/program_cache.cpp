@@ -53,6 +53,15 @@ std::optional<std::string> ProgramCache::find(const std::string& key) const {
   }
 }
 
+BuiltProgram ProgramCache::load(Runtime& runtime, const Program& program) const {
+  const std::optional<std::string> binary = find(key_of(program, runtime.target()));
+  try {
+    return binary ? runtime.load(*binary, program.options) : nullptr;
+  } catch (const Error&) {
+    return nullptr;
+  }
+}
+
 bool ProgramCache::can_keep() const {
   if (folder_.empty()) return false;
   std::error_code failure;

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "tuner/runtime/runtime.hpp"
 #include "tuner/space/plan.hpp"
 #include "tuner/space/target.hpp"
 
@@ -24,6 +25,8 @@ class ProgramCache {
   [[nodiscard]] static std::string key_of(const Program& program, const Target& target);
 
   [[nodiscard]] std::optional<std::string> find(const std::string& key) const;
+  /// Null if the program is absent, or the driver refuses its binary.
+  [[nodiscard]] BuiltProgram load(Runtime& runtime, const Program& program) const;
   /// Creates the folder, and says whether anything can be kept in it.
   [[nodiscard]] bool can_keep() const;
   void keep(const std::string& key, std::string_view binary) const;

@@ -68,6 +68,22 @@ cl::Kernel& kernel_named(BuiltKernels& built, const std::string& name) {
   }
 }
 
+/// Only the first and the last launch get an event, since each costs time on NVIDIA's GPUs.
+Execution enqueue_timed(const cl::CommandQueue& commands, const auto& launches,
+                        const auto& enqueue_one) {
+  return call_opencl([&] {
+    Execution execution;
+    for (const auto& launch : launches) {
+      const bool is_timed = &launch == &launches.front() || &launch == &launches.back();
+      execution.last = is_timed ? std::make_shared<cl::Event>() : nullptr;
+      if (!execution.first) execution.first = execution.last;
+      enqueue_one(launch, execution.last.get());
+    }
+    commands.flush();
+    return execution;
+  });
+}
+
 template <typename Number>
 std::optional<double> kernel_figure(const cl::Kernel& kernel, const cl::Device& device,
                                     cl_kernel_work_group_info name) {
@@ -179,20 +195,11 @@ KernelUsage Runtime::usage(const BuiltProgram& program, const std::vector<Launch
 
 Execution Runtime::enqueue(const BuiltProgram& program, const std::vector<Launch>& launches,
                            const std::vector<DeviceBuffer>& buffers) {
-  return call_opencl([&] {
-    Execution execution;
-    for (const Launch& launch : launches) {
-      cl::Kernel& kernel = kernel_named(*program, launch.kernel);
-      set_arguments(kernel, launch, program->samplers, buffers);
-      // Each event costs time between launches on NVIDIA's GPUs.
-      const bool is_timed = &launch == &launches.front() || &launch == &launches.back();
-      execution.last = is_timed ? std::make_shared<cl::Event>() : nullptr;
-      if (!execution.first) execution.first = execution.last;
-      queue_->commands.enqueueNDRangeKernel(kernel, cl::NullRange, range_of(launch.global),
-                                            range_of(launch.local), nullptr, execution.last.get());
-    }
-    queue_->commands.flush();
-    return execution;
+  return enqueue_timed(queue_->commands, launches, [&](const Launch& launch, cl::Event* event) {
+    cl::Kernel& kernel = kernel_named(*program, launch.kernel);
+    set_arguments(kernel, launch, program->samplers, buffers);
+    queue_->commands.enqueueNDRangeKernel(kernel, cl::NullRange, range_of(launch.global),
+                                          range_of(launch.local), nullptr, event);
   });
 }
 
@@ -207,17 +214,10 @@ BoundLaunch Runtime::bind(const BuiltProgram& program, const Launch& launch,
 }
 
 Execution Runtime::enqueue(std::span<const BoundLaunch> launches) {
-  return call_opencl([&] {
-    Execution execution;
-    for (const BoundLaunch& launch : launches) {
-      const bool is_timed = &launch == &launches.front() || &launch == &launches.back();
-      execution.last = is_timed ? std::make_shared<cl::Event>() : nullptr;
-      if (!execution.first) execution.first = execution.last;
-      launch->enqueue(queue_->commands, execution.last.get());
-    }
-    queue_->commands.flush();
-    return execution;
-  });
+  return enqueue_timed(queue_->commands, launches,
+                       [&](const BoundLaunch& launch, cl::Event* event) {
+                         launch->enqueue(queue_->commands, event);
+                       });
 }
 
 void Runtime::run_untimed(std::span<const BoundLaunch> launches) {

@@ -114,14 +114,7 @@ BuiltProgram TestRig::build(const Program& program) {
       if (built && source == program) return built;
     }
   }
-  if (const auto binary =
-          cache_ ? cache_->find(ProgramCache::key_of(program, runtime_.target())) : std::nullopt) {
-    try {
-      return runtime_.load(*binary, program.options);
-    } catch (const Error&) {
-      // The source decides whether it builds.
-    }
-  }
+  if (BuiltProgram loaded = cache_ ? cache_->load(runtime_, program) : nullptr) return loaded;
   return runtime_.build(program);
 }
 
