@@ -1,6 +1,6 @@
 // Plain pooling: a work-item for each output.
 
-#include "layer_reference.h"
+#include "reference_elements.h"
 
 kernel void reference(global const element* input, global element* output, uint count) {
   const uint index = get_global_id(0);

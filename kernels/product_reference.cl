@@ -1,6 +1,6 @@
 // Plain references for gemm, pointwise and convolution: a work-item for each output.
 
-#include "layer_reference.h"
+#include "reference_elements.h"
 
 void finish(float sum, global const element* residual, global element* output, uint index) {
 #if RESIDUAL

@@ -106,6 +106,11 @@ def compiler_cache(tmp_path_factory):
     return os.environ.get("CLTUNE_TEST_CACHE") or tmp_path_factory.mktemp("pocl")
 
 
+@pytest.fixture(scope="module")
+def program_cache(tmp_path_factory):
+    return tmp_path_factory.mktemp("programs")
+
+
 @pytest.fixture
 def cltune(tmp_path, compiler_cache):
     return Cltune(tmp_path, compiler_cache)

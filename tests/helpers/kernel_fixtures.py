@@ -90,6 +90,10 @@ class Runtime:
 
 # With CLTUNE_TEST_GPU=1 the kernels are tested on this machine's GPU instead.
 RUNTIMES = ["gpu"] if os.environ.get("CLTUNE_TEST_GPU") == "1" else ["pocl", "intel", "oclgrind"]
+# For what does not depend on the runtime. Intel's builds quickest.
+on_one_runtime = pytest.mark.parametrize(
+    "runtime", ["gpu" if "gpu" in RUNTIMES else "intel"], indirect=True
+)
 
 
 @pytest.fixture(params=RUNTIMES)

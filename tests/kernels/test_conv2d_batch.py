@@ -5,10 +5,9 @@ import shutil
 
 import numpy as np
 import pytest
-from kernel_fixtures import RUNTIMES
+from kernel_fixtures import on_one_runtime
 
 PROBLEM = "conv2d-batch"
-ONE_RUNTIME = [name for name in RUNTIMES if name in ("intel", "gpu")]
 CHOICES = {
     "direct": {"ROWS": [1, 4, 8], "STAGING": ["registers", "local"]},
     "fft": {
@@ -82,7 +81,7 @@ def test_it_is_the_defining_sum(runtime, variant):
         assert error_in_epsilons(output, expected) < 4, runtime.config
 
 
-@pytest.mark.parametrize("runtime", ONE_RUNTIME, indirect=True)
+@on_one_runtime
 @pytest.mark.parametrize(("kind", "size"), [(np.complex64, (128, 24)), (np.complex128, (30, 60))])
 def test_a_filter_as_large_as_the_image_keeps_the_accuracy_of_an_fft(runtime, kind, size):
     """Both fit the 32 KiB of local memory that every full-profile device reports."""
@@ -93,7 +92,7 @@ def test_a_filter_as_large_as_the_image_keeps_the_accuracy_of_an_fft(runtime, ki
     assert error_in_epsilons(output, np.fft.ifft2(spectra[0] * spectra[1])) < 4
 
 
-@pytest.mark.parametrize("runtime", ONE_RUNTIME, indirect=True)
+@on_one_runtime
 def test_a_batch_may_be_empty_or_one_image(runtime):
     weights = noise(0, (2, 3), np.float32)
     for batch in (0, 1):
@@ -103,7 +102,7 @@ def test_a_batch_may_be_empty_or_one_image(runtime):
         np.testing.assert_allclose(output, convolve(images, weights, "linear"), atol=1e-5)
 
 
-@pytest.mark.parametrize("runtime", ONE_RUNTIME, indirect=True)
+@on_one_runtime
 def test_direct_keeps_infinity_and_nan_to_the_outputs_that_they_reach(runtime):
     images, weights = noise(0, (3, 9, 10), np.float32), noise(1, (2, 3), np.float32)
     images[0, 8, 9], images[1, 0, 0], images[1, 4, 4] = np.nan, np.inf, -0.0
@@ -111,7 +110,7 @@ def test_direct_keeps_infinity_and_nan_to_the_outputs_that_they_reach(runtime):
     np.testing.assert_allclose(output, convolve(images, weights, "circular"), atol=1e-5)
 
 
-@pytest.mark.parametrize("runtime", ONE_RUNTIME, indirect=True)
+@on_one_runtime
 def test_a_sweep_finds_no_wrong_config(runtime):
     case = ["--size=6x5", "--filter=3x2", "--set=batch=67", "--set=mode=linear"]
     runtime.sweep(PROBLEM, *case, "--budget=3", "--strategy=random", "--seed=1")

@@ -2,14 +2,11 @@
 
 import numpy as np
 import pytest
-from kernel_fixtures import RUNTIMES, TYPES, awkward_values
+from kernel_fixtures import TYPES, awkward_values, on_one_runtime
 
 CHOICES = {"COPIES": [1, 2, 4, 8], "LOADS": [1, 2], "SPREAD": [1, 2, 4]}
 
 # What does not depend on the runtime is tested where builds are quick.
-on_one_runtime = pytest.mark.parametrize(
-    "runtime", ["intel" if "intel" in RUNTIMES else "gpu"], indirect=True
-)
 
 
 def expected_counts(samples, low, high, bins):

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from kernel_fixtures import RUNTIMES, TYPES, awkward_values
+from kernel_fixtures import TYPES, awkward_values, on_one_runtime
 
 RELATIVE = {"fp16": 1e-3, "fp32": 1e-5, "fp64": 1e-13}
 CHOICES = {"ROWS_PER_GROUP": [1, 4], "PER_ITEM": [4, 8, 16]}
@@ -58,9 +58,6 @@ TOPK_RUNS = {
 }
 
 # For what does not depend on the runtime: the one that builds fastest.
-on_one_runtime = pytest.mark.parametrize(
-    "runtime", ["gpu" if "gpu" in RUNTIMES else "intel"], indirect=True
-)
 
 
 def softmax(rows):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pytest
-from kernel_fixtures import RUNTIMES, TYPES, awkward_values
+from kernel_fixtures import TYPES, awkward_values, on_one_runtime
 
 TILES = {"ITEM_X": [1, 2, 3, 4], "ITEM_Y": [1, 2]}
 # For each runtime: the precision, the channels, and the parameters.
@@ -24,10 +24,6 @@ RUNS = {
         ("fp16", 13, {}),
     ],
 }
-
-on_one_runtime = pytest.mark.parametrize(
-    "runtime", ["gpu" if "gpu" in RUNTIMES else "intel"], indirect=True
-)
 
 
 @dataclass

@@ -9,11 +9,6 @@ from onnx import TensorProto, helper
 from onnx_graphs import Graph, assert_matches, expected_outputs, infer
 
 
-@pytest.fixture(scope="module")
-def program_cache(tmp_path_factory):
-    return tmp_path_factory.mktemp("programs")
-
-
 @pytest.fixture
 def layers_of(intel, program_cache):
     """Checks a graph's outputs, and gives each layer's operators and problem."""

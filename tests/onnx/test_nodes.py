@@ -83,11 +83,6 @@ SINGLE = NODES + cases_in("pytorch-converted") if RUNS_ALL else []
 pytestmark = pytest.mark.skipif(not NODES, reason="libonnx-testdata is not installed")
 
 
-@pytest.fixture(scope="module")
-def program_cache(tmp_path_factory):
-    return tmp_path_factory.mktemp("programs")
-
-
 @pytest.fixture
 def cltune_with_cache(intel, program_cache):
     intel.env["XDG_CACHE_HOME"] = str(program_cache)
