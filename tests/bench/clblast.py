@@ -20,6 +20,7 @@ Parameters = dict[str, int]
 
 ALL_DEVICES, DEVICE_NAME, COPY_HOST_POINTER = 0xFFFFFFFF, 0x102B, 1 << 5
 ROW_MAJOR, NO_TRANSPOSE, CROSS_CORRELATION, SINGLE = 101, 111, 151, 32
+TIMED_OUT = 124
 
 
 @dataclass(frozen=True)
@@ -144,6 +145,14 @@ class Clblast:
         command = ["timeout", str(seconds), "stdbuf", "-oL", *tuner]
         with tempfile.TemporaryDirectory() as folder:
             done = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, text=True)
+        if done.returncode != 0:
+            how = "was stopped" if done.returncode == TIMED_OUT else f"gave {done.returncode}"
+            print(f"warning: {tuner[0]} {how} before its end", file=sys.stderr)
+        print(
+            *re.findall(r"\* (?:\(\d/\d\)|Found \d|Exploring).*", done.stdout),
+            sep="\n",
+            file=sys.stderr,
+        )
         names, found = [], []
         for line in re.sub(r"\x1b\[\d+m", "", done.stdout).splitlines():
             if line.startswith("* Parameters explored:"):
