@@ -8,6 +8,8 @@
 #include "tuner/space/catalogue.hpp"
 #include "tuner/space/enumerate.hpp"
 #include "tuner/support/error.hpp"
+#include "tuner/support/files.hpp"
+#include "tuner/support/text.hpp"
 
 namespace cltune {
 namespace {
@@ -16,6 +18,27 @@ constexpr const char* kBandwidthFact = "bytes_per_ms";
 
 std::string arithmetic_fact(const Work& work) {
   return name_of(work.arithmetic) + "_flops_per_ms";
+}
+
+/// What the user states in place of the probes. It is never stored as a fact of the device.
+std::optional<Rates> stated_rates() {
+  const std::string text = environment_variable("CLTUNE_RATES");
+  if (text.empty()) return std::nullopt;
+  const std::vector<std::string> parts = split(text, ',');
+  const auto per_ms = [&](std::size_t index) {
+    const double rate = parts.size() == 2 ? parse_real(parts[index]).value_or(0) * 1e6 : 0;
+    if (!std::isfinite(rate) || rate < 1) {
+      throw InputError("CLTUNE_RATES takes GB/s and GFLOP/s, as in 50,400; it is \"{}\"", text);
+    }
+    return rate;
+  };
+  return Rates{per_ms(0), per_ms(1)};
+}
+
+/// As with the probes, only floating-point work has an arithmetic rate.
+Rates rates_for(const Work& work, Rates rates) {
+  if (!work.flops || !is_floating(work.arithmetic)) rates.flops_per_ms.reset();
+  return rates;
 }
 
 /// One of the problems in spaces/probes/, loaded into the pool.
@@ -123,6 +146,7 @@ std::optional<double> DeviceProbe::fastest_rate(const std::string& probe, const 
 
 Rates DeviceProbe::rates(const Work& work) {
   if (target_.emulated) return {};
+  if (const auto stated = stated_rates()) return rates_for(work, *stated);
   Rates measured{fact(kBandwidthFact, [&] {
     const std::int64_t bytes = std::min({static_cast<std::int64_t>(eviction_bytes(target_)),
                                          target_.max_buffer_bytes / 2, target_.global_bytes / 16});
@@ -138,6 +162,9 @@ Rates DeviceProbe::rates(const Work& work) {
 }
 
 Rates known_rates(const Target& target, const Work& work, const Store& store) {
+  if (const auto stated = stated_rates(); stated && !target.emulated) {
+    return rates_for(work, *stated);
+  }
   return {store.fact(target, kBandwidthFact), store.fact(target, arithmetic_fact(work))};
 }
 

@@ -5,11 +5,31 @@
 #include <algorithm>
 
 #include "tuner/support/clock.hpp"
+#include "tuner/support/error.hpp"
+#include "tuner/support/files.hpp"
+#include "tuner/support/text.hpp"
 
 namespace cltune {
+namespace {
+
+double confirmation_limit_s() {
+  constexpr double kDefaultSeconds = 5;
+  const std::string text = environment_variable("CLTUNE_CONFIRM_MS");
+  if (text.empty()) return kDefaultSeconds;
+  const std::int64_t milliseconds = parse_integer(text).value_or(-1);
+  if (milliseconds < 0 || milliseconds > 5000) {
+    throw InputError("CLTUNE_CONFIRM_MS takes 0 to 5000; it is \"{}\"", text);
+  }
+  return static_cast<double>(milliseconds) / 1000;
+}
+
+}  // namespace
 
 Pacer::Pacer(const SweepOptions& options, SweepObserver& observer, std::size_t case_count)
-    : options_(options), observer_(observer), progress_{.case_count = case_count} {}
+    : options_(options), observer_(observer), progress_{.case_count = case_count} {
+  // A bad value is refused before the search, not after it.
+  confirmation_limit_s();
+}
 
 double Pacer::elapsed_s() const {
   return seconds_since(start_);
@@ -78,12 +98,12 @@ void Pacer::tick(const std::string& activity) {
 
 double Pacer::confirmation_allowance_s() const {
   constexpr double kUsualSeconds = 1;
-  return std::min(kUsualSeconds, 0.1 * case_share_s_.value_or(10 * kUsualSeconds));
+  return std::min(kUsualSeconds, longest_confirmation_s());
 }
 
 double Pacer::longest_confirmation_s() const {
-  constexpr double kLongestSeconds = 5;
-  return std::min(kLongestSeconds, 0.1 * case_share_s_.value_or(10 * kLongestSeconds));
+  const double limit_s = confirmation_limit_s();
+  return case_share_s_ ? std::min(limit_s, 0.1 * *case_share_s_) : limit_s;
 }
 
 bool Pacer::is_search_time_up() const {
