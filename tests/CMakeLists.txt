@@ -86,8 +86,14 @@ foreach(script IN LISTS scripts)
   string(REGEX REPLACE "test_(.*)[.]py" "\\1" name ${script})
   add_test(NAME ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
     COMMAND ${PROJECT_BINARY_DIR}/venv/bin/python -m pytest tests/${script})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT CLTUNE_BUILD_DIR=${PROJECT_BINARY_DIR})
+  # NumPy's idle threads would spin.
+  set_tests_properties(${name} PROPERTIES
+    ENVIRONMENT "CLTUNE_BUILD_DIR=${PROJECT_BINARY_DIR};OPENBLAS_NUM_THREADS=1")
 endforeach()
-# The longest start first.
+# The stand-in compilers are Python, which a version manager's shim is slow to start.
+set_tests_properties(fpga PROPERTIES
+  ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${PROJECT_BINARY_DIR}/venv/bin)
+# The longest start first, even in a new build, where CTest has no times yet.
 set_tests_properties(kernels/conv2d cli/database cli/sweep fpga_sweep/fpga_compiler
+  kernels/operators kernels/products kernels/sort kernels/reduce kernels/scan cli/header
   PROPERTIES COST 100)

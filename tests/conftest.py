@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -35,18 +36,32 @@ class Cltune:
         self.folder = folder
         self.database = folder / "results.db"
         self.prefix = []
+        self.jobs = None
         self.env = {
             **os.environ,
             "CLTUNE_DB": str(self.database),
             "CLTUNE_NO_SHIPPED": "1",
             # No test is of speed, and flushing real caches would take most of their time.
             "CLTUNE_FLUSH_MIB": "1",
+            # With the machine's locks, each test would stop building while another one timed.
+            "CLTUNE_LOCK_DIR": str(folder),
+            # Compilers allocate a lot, and this spares them most of their page faults.
+            "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216",
+            # The stand-in compilers are Python, which a version manager's shim is slow to start.
+            "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
             "POCL_CACHE_DIR": str(cache),
             "XDG_DATA_HOME": str(folder / "data"),
             "XDG_CACHE_HOME": str(folder / "cache"),
         }
         self.env.pop("OCL_ICD_FILENAMES", None)
         self.register("libpocl.so.2")
+
+    def take_shortcuts(self):
+        """Spares each sweep the probes, a long confirmation, and a second worker's builds."""
+        self.jobs = 1
+        self.env["CLTUNE_CONFIRM_MS"] = "20"
+        # Higher than any device's, so that they prune nothing.
+        self.env["CLTUNE_RATES"] = "100000,1000000"
 
     def register(self, *libraries):
         """Makes these the only OpenCL drivers."""
@@ -64,7 +79,10 @@ class Cltune:
             "stderr": subprocess.PIPE,
             **options,
         }
-        command = [*self.prefix, str(BUILD / "cltune"), *map(str, arguments)]
+        words = list(map(str, arguments))
+        if self.jobs and words[:1] == ["sweep"] and not any("--jobs" in word for word in words):
+            words.insert(1, f"--jobs={self.jobs}")
+        command = [*self.prefix, str(BUILD / "cltune"), *words]
         return subprocess.Popen(command, cwd=self.folder, env=self.env, text=True, **options)
 
     def __call__(self, *arguments, code=0):
@@ -112,8 +130,15 @@ def program_cache(tmp_path_factory):
 
 
 @pytest.fixture
-def cltune(tmp_path, compiler_cache):
-    return Cltune(tmp_path, compiler_cache)
+def cltune(request, tmp_path, compiler_cache):
+    cltune = Cltune(tmp_path, compiler_cache)
+    on_gpu = os.environ.get("CLTUNE_TEST_GPU") == "1"
+    if not on_gpu and not request.node.get_closest_marker("no_shortcuts"):
+        cltune.take_shortcuts()
+    if request.path.parent.name == "cli":
+        # It is a sixth of Intel's builds, and matters only to the tests of kernels.
+        cltune.env["CL_CONFIG_USE_VECTORIZER"] = "false"
+    return cltune
 
 
 def installed_library(folder, name, product):

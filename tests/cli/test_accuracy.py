@@ -77,6 +77,7 @@ def test_the_error_is_that_of_the_users_data(intel, third):
         assert words in done.stderr
 
 
+@pytest.mark.no_shortcuts
 def test_conv2d_on_a_picture(intel):
     intel("sample", "picture.png", "--size", "96x64")
     command = ["sweep", "conv2d", "--input", "picture.png", "--weights", "sobel-x", "--budget", 3]

@@ -35,6 +35,7 @@ def test_an_unchanged_winner_passes_and_nothing_is_stored(tuned):
     assert tuned.database.read_bytes() == before
 
 
+@pytest.mark.no_shortcuts
 def test_a_winner_made_slow_is_measured_again_and_fails(tuned):
     edit_kernel(tuned, "#if MODE_IS_SLOW", "#if MODE_IS_GOOD")
     edit_kernel(tuned, "spin < 2000", "spin < 20000")

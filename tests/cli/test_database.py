@@ -72,7 +72,7 @@ def test_a_hundred_kills_lose_no_trial_and_leave_nothing_behind(intel, write_pro
     cltune = intel
     scratch = cltune.folder / "tmp"
     scratch.mkdir()
-    cltune.env.update(TMPDIR=str(scratch), CLTUNE_LOCK_DIR=str(cltune.folder))
+    cltune.env.update(TMPDIR=str(scratch))
     command = ["sweep", write_problem(groups=range(1, 901)), "--jobs", 2, "--strategy", "random"]
     journal = Path(f"{cltune.database}-journal")
     chance = random.Random(1)
@@ -153,6 +153,7 @@ def test_a_hot_journal_stops_no_reader(cltune, write_problem):
     assert [file.read_bytes() for file in files] == before
 
 
+@pytest.mark.no_shortcuts
 def test_four_sweeps_share_one_new_database(cltune, write_problem, query):
     command = ["sweep", write_problem(groups=[8, 16, 32]), "--jobs", 1, "--json"]
     sweeps = [cltune.start(*command, f"--set=length={length}") for length in [500, 600, 700, 700]]

@@ -40,6 +40,7 @@ def counts_of(found):
     return [(each["counts"]["tried"], each["counts"]["reused"]) for each in found["results"]]
 
 
+@pytest.mark.no_shortcuts
 def test_layers_are_tuned_once_and_serve_every_command(intel, model, query):
     np.save(intel.folder / "x.npy", np.ones((4, 16), np.float32))
     found = intel.json("sweep", model, "--budget", 3, "--input", "x.npy")
@@ -92,6 +93,7 @@ def test_layers_are_tuned_once_and_serve_every_command(intel, model, query):
     assert imported == {**again["networks"][0], "imported_from": str(intel.database)}
 
 
+@pytest.mark.no_shortcuts
 def test_an_interrupted_sweep_goes_on_from_its_trials(intel, model, query, wait_until):
     def tried_layers():
         with suppress(sqlite3.OperationalError):

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.no_shortcuts
+
 STATUSES = ["ok", "wrong", "build_failed", "launch_failed", "crashed", "timed_out"]
 
 
@@ -216,3 +218,31 @@ def test_two_stage_keeps_later_cases_to_what_was_fast_in_the_first(cltune, write
     )
     assert (first["counts"]["tried"], second["counts"]["tried"]) == (2, 1)
     assert second["pruned_by"] == {"the first stage": 1}
+
+
+def test_stated_rates_replace_the_probes_and_are_not_stored(cltune, write_problem, query):
+    command = ["sweep", write_problem(work={"flops": "4000 * length"}), "--fresh"]
+    # 8000 bytes and 4 million operations.
+    for rates, limit_ms in [("2,4000", 0.004), ("2,400", 0.01)]:
+        cltune.env["CLTUNE_RATES"] = rates
+        [result] = cltune.results(*command)
+        assert result["share_of_limit"] * result["time_ms"] == pytest.approx(limit_ms)
+    assert query("SELECT count(*) FROM target_facts") == [(0,)]
+    del cltune.env["CLTUNE_RATES"]
+    assert cltune.results(*command)[0]["share_of_limit"] > 0
+    assert query("SELECT count(*) FROM target_facts") == [(2,)]
+
+
+def test_the_shortest_confirmation_still_gives_an_interval(cltune, write_problem):
+    cltune.env["CLTUNE_CONFIRM_MS"] = "0"
+    [result] = cltune.results("sweep", write_problem())
+    assert 0 < result["time_ci_ms"][0] <= result["time_ms"] <= result["time_ci_ms"][1]
+
+
+@pytest.mark.parametrize(
+    "setting", ["RATES=50", "RATES=0,1", "RATES=1,inf", "CONFIRM_MS=1s", "CONFIRM_MS=5001"]
+)
+def test_a_bad_variable_is_named(cltune, write_problem, setting):
+    name, value = f"CLTUNE_{setting}".split("=")
+    cltune.env[name] = value
+    assert f"{name} takes" in cltune.error("sweep", write_problem())

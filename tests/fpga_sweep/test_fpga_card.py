@@ -32,6 +32,7 @@ def card_events(card):
     return log.read_text().split() if log.exists() else []
 
 
+@pytest.mark.no_shortcuts
 def test_designs_are_verified_and_timed_on_the_card(card, fpga_problem):
     fpga_problem(["glitch", "good"], [1])
     [result] = card.results(*SWEEP)
