@@ -145,16 +145,17 @@ class Clblast:
         command = ["timeout", str(seconds), "stdbuf", "-oL", *tuner]
         with tempfile.TemporaryDirectory() as folder:
             done = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, text=True)
+        table = re.sub(r"\x1b\[\d+m", "", done.stdout)
         if done.returncode != 0:
             how = "was stopped" if done.returncode == TIMED_OUT else f"gave {done.returncode}"
             print(f"warning: {tuner[0]} {how} before its end", file=sys.stderr)
         print(
-            *re.findall(r"\* (?:\(\d/\d\)|Found \d|Exploring).*", done.stdout),
+            *re.findall(r"\* (?:\(\d/\d\)|Found \d|Exploring).*", table),
             sep="\n",
             file=sys.stderr,
         )
         names, found = [], []
-        for line in re.sub(r"\x1b\[\d+m", "", done.stdout).splitlines():
+        for line in table.splitlines():
             if line.startswith("* Parameters explored:"):
                 names = line.partition(":")[2].split()
             elif "results match" in line:
