@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <thread>
 
 #include "tuner/cli/command.hpp"
 #include "tuner/cli/console.hpp"
 #include "tuner/cli/flags.hpp"
 #include "tuner/cli/infer_output.hpp"
+#include "tuner/measure/device_lock.hpp"
 #include "tuner/measure/statistics.hpp"
 #include "tuner/network/layer_configs.hpp"
 #include "tuner/network/model_inputs.hpp"
@@ -145,8 +147,11 @@ void print_how_to_tune(const InferFlags& flags, const Model& model, const InferR
                          untuned, count_of(network.layers.size(), "layer"), shell_words(words)));
 }
 
-void time_inference(const InferFlags& flags, const FedNetwork& fed, Session& session,
-                    InferReport& report) {
+void time_inference(const InferFlags& flags, const Device& device, const FedNetwork& fed,
+                    Session& session, InferReport& report) {
+  // A sweep on the same device and this timing would spoil each other.
+  DeviceLock lock(device.hardware);
+  while (!lock.try_acquire()) std::this_thread::sleep_for(std::chrono::milliseconds(4));
   const Repeats repeats = flags.runs ? Repeats{*flags.runs, HUGE_VAL} : Repeats();
   report.runs_ms = time_runs(session, repeats);
   std::vector<double> transfers(std::min<std::size_t>(report.runs_ms.size(), 9));
@@ -212,7 +217,8 @@ ExitCode run_inference(const InferFlags& flags) {
   for (const std::string& note : session.notes()) print_note(note);
   take_outputs(flags, session, report);
   if (photo_names.size() == report.top.size()) report.item_names = photo_names;
-  if (flags.runs != 0U && !device.target.emulated) time_inference(flags, fed, session, report);
+  if (flags.runs != 0U && !device.target.emulated)
+    time_inference(flags, device, fed, session, report);
   print_how_to_tune(flags, model, report);
   flags.common.json ? print_json(json_of_inference(report)) : print_inference(report);
   return exit_done;

@@ -270,16 +270,9 @@ Result LayerSearch::result() {
 }
 
 std::optional<std::string> LayerSearch::failure() const {
-  const std::string subject = space_.problem().name + " " + describe_values(space_.the_case());
-  if (search_.configs.listed.empty()) {
-    const Limits& limits = context_.limits;
-    return fmt::format(
-        "no config of {} fits {}\n{}", subject, space_.target().name,
-        explain_no_survivor(prune_by_limits(space_, configs_.listed, limits), limits));
-  }
+  if (search_.configs.listed.empty()) return explain_none_fits(space_, configs_, context_.limits);
   if (history_.empty() || !notebook_.ranking(search_.configs).empty()) return std::nullopt;
-  return fmt::format("no config of {} works on {}\n{}", subject, space_.target().name,
-                     explain_failures(space_.problem(), notebook_, search_.configs));
+  return explain_none_works(space_, notebook_, search_.configs);
 }
 
 }  // namespace cltune

@@ -122,21 +122,15 @@ void DeviceTuner::tune(const Space& space, SweepReport& report) {
   pruner.narrow(two_stage_);
 
   Result result{.study = notebook.study()};
-  const std::string subject =
-      std::string(trim(space.problem().name + " " + describe_values(space.the_case())));
   const auto fail = [&](const std::string& why) {
     report.failures.push_back(report.failure_of_study[result.study.id] = why);
   };
   if (pruner.allowed().listed.empty()) {
     pruner.count([](const Config&) { return false; }, result.counts);
-    fail(fmt::format("no config of {} fits {}\n{}", subject, space.target().name,
-                     explain_no_survivor(extremes, limits)));
+    fail(explain_none_fits(space, configs, limits));
   } else {
     search_and_confirm(planner, configs, limits, pruner, notebook, result);
-    if (!result.winner) {
-      fail(fmt::format("no config of {} works on {}\n{}", subject, space.target().name,
-                       explain_failures(space.problem(), notebook, pruner.allowed())));
-    }
+    if (!result.winner) fail(explain_none_works(space, notebook, pruner.allowed()));
   }
   if (const auto count =
           result.winner ? result.winner->outcome.find("check", "unwritten") : std::nullopt) {
@@ -144,7 +138,7 @@ void DeviceTuner::tune(const Space& space, SweepReport& report) {
         "the reference of {} leaves {:.0f} output elements unwritten or NaN, and so does the "
         "winner\n"
         R"(check its launch and the shapes; if that is meant, give the buffer the role "inout")",
-        subject, *count));
+        subject_of(space), *count));
   }
   if (result.winner && options_.strategy == "two-stage") {
     two_stage_.learn(space, fast_configs(notebook, pruner.allowed()));

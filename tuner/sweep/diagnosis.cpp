@@ -86,4 +86,19 @@ std::string explain_failures(const Problem& problem, const Notebook& notebook,
   return text;
 }
 
+std::string subject_of(const Space& space) {
+  return std::string(trim(space.problem().name + " " + describe_values(space.the_case())));
+}
+
+std::string explain_none_works(const Space& space, const Notebook& notebook,
+                               const ConfigSet& eligible) {
+  return fmt::format("no config of {} works on {}\n{}", subject_of(space), space.target().name,
+                     explain_failures(space.problem(), notebook, eligible));
+}
+
+std::string explain_none_fits(const Space& space, const ConfigSet& configs, const Limits& limits) {
+  return fmt::format("no config of {} fits {}\n{}", subject_of(space), space.target().name,
+                     explain_no_survivor(prune_by_limits(space, configs.listed, limits), limits));
+}
+
 }  // namespace cltune
