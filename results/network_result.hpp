@@ -50,6 +50,8 @@ struct NetworkResult {
   std::string created_at;
   /// Empty if it was swept here.
   std::string imported_from;
+  /// Of one run of the tuned network; empty without a meter.
+  std::optional<EnergySummary> energy;
 
   /// The sum of the layers' times, which leaves out the gaps between them.
   [[nodiscard]] double layers_ms() const;

@@ -211,10 +211,10 @@ std::optional<Result> Store::result_of_contest(const Study& study,
                        {study.id, contest_key});
 }
 
-std::optional<Result> Store::confirmed_winner(const Study& study) const {
-  return select_result(
-      study, "id = (SELECT result_id FROM winners WHERE study_id = ? AND objective = 'time')",
-      {study.id});
+std::optional<Result> Store::confirmed_winner(const Study& study, Objective objective) const {
+  return select_result(study,
+                       "id = (SELECT result_id FROM winners WHERE study_id = ? AND objective = ?)",
+                       {study.id, name_of(objective)});
 }
 
 std::optional<Result> Store::best(const Study& study) const {

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "results/energy.hpp"
 #include "tuner/space/planner.hpp"
 #include "tuner/space/trial.hpp"
 
@@ -137,6 +138,9 @@ struct Result {
   std::optional<Audit> audit;
   std::string command;
   std::string created_at;
+  Objective objective = Objective::time;
+  /// Empty without a meter.
+  std::optional<EnergySummary> energy;
 };
 
 /// What is known of one study, apart from its problem, outside any database.

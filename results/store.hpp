@@ -87,7 +87,8 @@ class Store {
   /// In this and the next two, the baseline comes without its observations.
   [[nodiscard]] std::optional<Result> result_of_contest(const Study& study,
                                                         const std::string& contest_key) const;
-  [[nodiscard]] std::optional<Result> confirmed_winner(const Study& study) const;
+  [[nodiscard]] std::optional<Result> confirmed_winner(const Study& study,
+                                                       Objective objective = Objective::time) const;
   /// The confirmed winner, else the fastest trial of a sweep that was cut short.
   [[nodiscard]] std::optional<Result> best(const Study& study) const;
   /// The latest result of each network on each target, the latest first.

@@ -45,7 +45,7 @@ std::vector<cl::Device> devices_of(const cl::Platform& platform) {
 
 }  // namespace
 
-CLTUNE_JSON_FIELDS(Device, device, target, library, index, hardware, environment)
+CLTUNE_JSON_FIELDS(Device, device, target, library, index, hardware, environment, pci_address, uuid)
 
 void load_only_driver(const std::string& library) {
   if (library.empty()) return;

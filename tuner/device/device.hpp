@@ -19,6 +19,9 @@ struct Device {
   std::string hardware;
   /// NAME=VALUE entries that a process needs from its start to use the driver.
   std::vector<std::string> environment;
+  /// As in "0000:3b:00.0", and 32 hexadecimal digits. Each is empty if the driver does not tell.
+  std::string pci_address;
+  std::string uuid;
 
   [[nodiscard]] bool runs_on_host() const { return hardware == "host"; }
 };

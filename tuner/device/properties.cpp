@@ -119,6 +119,9 @@ Target read_target(const cl::Platform& platform, const cl::Device& device) {
   target.fp16 = has_extension(device, "cl_khr_fp16");
   target.fp64 = has_extension(device, "cl_khr_fp64");
   target.has_compiler = device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() != CL_FALSE;
+  target.embedded = device.getInfo<CL_DEVICE_PROFILE>().starts_with("EMBEDDED");
+  target.int64 = !target.embedded || has_extension(device, "cles_khr_int64");
+  target.images = device.getInfo<CL_DEVICE_IMAGE_SUPPORT>() != CL_FALSE;
   target.emulated = target.runtime == "oclgrind" || contains_ignoring_case(target.name, "emulat");
   // Intel's FPGA emulator computes in half precision without listing the extension.
   target.fp16 = target.fp16 || (target.type == "fpga" && target.runtime == "intel");

@@ -9,13 +9,15 @@ namespace cltune {
 CLTUNE_JSON_FIELDS(Target, target, name, type, vendor, runtime, platform, driver, compute_units,
                    clock_mhz, vector_width, max_work_group, max_work_items, local_bytes,
                    constant_bytes, global_bytes, max_buffer_bytes, cache_bytes, fp16, fp64,
-                   has_compiler, emulated, architecture, flush_bytes)
+                   has_compiler, emulated, architecture, flush_bytes, embedded, int64, images,
+                   imposed_profile)
 
 std::string Target::key() const {
   // Clock and memory size are left out: drivers report them differently from run to run.
   Json parts =
       Json::array({name, type, platform, driver, compute_units, max_work_group, local_bytes});
   if (flush_bytes > 0) parts.push_back(flush_bytes);
+  if (!imposed_profile.empty()) parts.push_back(imposed_profile);
   return fingerprint(to_text(parts));
 }
 
@@ -36,7 +38,10 @@ NamedValues Target::facts() const {
           // OpenCL does not promise it, so this holds only where the schedulers are known.
           {"device.forward_progress", type == "cpu" || runtime == "nvidia"},
           {"device.architecture", architecture},
-          {"device.nvidia_capability", capability.value_or(0)}};
+          {"device.nvidia_capability", capability.value_or(0)},
+          {"device.embedded", embedded},
+          {"device.int64", int64},
+          {"device.images", images}};
 }
 
 }  // namespace cltune

@@ -42,6 +42,12 @@ struct Target {
   /// A GPU's generation, as spaces/architectures/ names it: "sm_90", "gfx1100", "xe-hpg". Empty if
   /// the driver does not tell.
   std::string architecture;
+  /// Whether it has OpenCL's embedded profile, by itself or as imposed.
+  bool embedded = false;
+  bool int64 = true;
+  bool images = false;
+  /// The limits that the user imposed, which are already in the other fields; empty if none.
+  std::string imposed_profile;
 
   /// Equal for targets whose trials are interchangeable.
   [[nodiscard]] std::string key() const;

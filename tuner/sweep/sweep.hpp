@@ -8,6 +8,7 @@
 
 #include "results/store.hpp"
 #include "tuner/device/device.hpp"
+#include "tuner/energy/meter_choice.hpp"
 
 namespace cltune {
 
@@ -31,6 +32,9 @@ struct SweepOptions {
   bool fresh = false;
   /// Also run configs that were pruned on a bet: a sample, or all of them if exhaustive.
   bool audit = false;
+  /// The fastest config is stored whatever this is.
+  Objective objective = Objective::time;
+  MeterChoice meter;
   /// Stored with each result, to reproduce it.
   std::string command;
   /// Set it, from a signal handler if need be, to end the sweep early.
