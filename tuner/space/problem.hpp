@@ -147,6 +147,18 @@ struct Start {
   std::vector<std::pair<std::string, Expression>> config;
 };
 
+/// How a job is cut into bands of rows. The numbers are slots, and places among the buffers.
+struct SplitSpec {
+  std::size_t rows = 0;
+  std::vector<std::size_t> buffers;
+  Expression above{Value(0)};
+  Expression below{Value(0)};
+  /// Where it is true the inputs stay whole, and the two derived values below give the band.
+  Expression whole_input{Value(false)};
+  std::size_t first_row = 0;
+  std::size_t row_count = 0;
+};
+
 /// What candidates' outputs are compared with.
 enum class Verification : std::uint8_t { none, baseline, expected, reference };
 
@@ -157,6 +169,8 @@ struct SearchAdvice {
   std::optional<double> seconds;
   /// Of the space's configs.
   std::optional<double> fraction;
+  /// "energy" or "edp"; empty for time.
+  std::string objective;
 };
 
 /// A kernel template and its description: a problem file, parsed and checked.
@@ -194,6 +208,7 @@ struct Problem {
   std::optional<Expression> flops;
   std::optional<Expression> bytes;
   std::optional<HardwareSpec> hardware;
+  std::optional<SplitSpec> split;
   NamedValues baseline;
   std::vector<Start> starts;
   /// Settings that go together, by name.

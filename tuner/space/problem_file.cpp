@@ -98,7 +98,7 @@ Problem read_problem(const JsonNode& own, const std::string& file_name, const Pr
   own.allow_only({"format",     "uses",     "$schema",  "name",       "description", "source",
                   "include",    "options",  "case",     "parameters", "derived",     "constraints",
                   "arithmetic", "buffers",  "launches", "reference",  "exact",       "work",
-                  "fpga",       "baseline", "starts",   "presets"});
+                  "fpga",       "baseline", "starts",   "presets",    "split"});
   Problem problem{.name = optional_text(own, "name", std::filesystem::path(file_name).stem()),
                   .description = optional_text(own, "description", "")};
   const JsonNode root = with_parts(own, files, problem);
@@ -108,6 +108,8 @@ Problem read_problem(const JsonNode& own, const std::string& file_name, const Pr
   read_kernels(root, scope, files, problem);
   read_work(root, scope, problem);
   if (const JsonNode* fpga = root.find("fpga")) problem.hardware = read_hardware(*fpga, scope);
+  if (const JsonNode* bands = root.find("split"))
+    problem.split = read_split(*bands, scope, problem);
   if (const JsonNode* baseline = root.find("baseline")) {
     problem.baseline = read_config(*baseline, problem);
   }

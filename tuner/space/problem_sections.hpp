@@ -31,6 +31,10 @@ void read_kernels(const JsonNode& root, ProblemScope& scope, const ProblemFiles&
                                                     const Problem& problem,
                                                     ProblemScope::Parameters parameters);
 
+/// "split".
+[[nodiscard]] SplitSpec read_split(const JsonNode& node, const ProblemScope& scope,
+                                   const Problem& problem);
+
 /// "fpga".
 [[nodiscard]] HardwareSpec read_hardware(const JsonNode& node, const ProblemScope& scope);
 
