@@ -1,5 +1,6 @@
 # cltune_add_tuned_header(TARGET PROBLEM name-or-file RESULTS file.json
-#                         [HEADER name.h] [PREFIX prefix] [REQUIRE devices...] [PARAMETERS_ONLY])
+#                         [HEADER name.h] [PREFIX prefix] [REQUIRE devices...] [PARAMETERS_ONLY]
+#                         [OBJECTIVE time|energy|edp])
 #
 # Exports a header at build time, and puts its folder on TARGET's include path. If there is no such
 # target, it becomes an interface library that others link to. See docs/install.md.
@@ -9,7 +10,8 @@ cmake_policy(PUSH)
 cmake_policy(VERSION 3.22)
 
 function(cltune_add_tuned_header target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "PARAMETERS_ONLY" "PROBLEM;RESULTS;HEADER;PREFIX" "REQUIRE")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "PARAMETERS_ONLY" "PROBLEM;RESULTS;HEADER;PREFIX;OBJECTIVE"
+    "REQUIRE")
   if(arg_UNPARSED_ARGUMENTS OR arg_KEYWORDS_MISSING_VALUES)
     message(FATAL_ERROR "cltune_add_tuned_header: unknown arguments, or ones that lack a value: "
       "${arg_UNPARSED_ARGUMENTS} ${arg_KEYWORDS_MISSING_VALUES}")
@@ -34,6 +36,9 @@ function(cltune_add_tuned_header target)
   set(flags "")
   if(arg_PREFIX)
     list(APPEND flags --prefix ${arg_PREFIX})
+  endif()
+  if(arg_OBJECTIVE)
+    list(APPEND flags --objective ${arg_OBJECTIVE})
   endif()
   if(arg_REQUIRE)
     list(JOIN arg_REQUIRE "," devices)

@@ -30,6 +30,8 @@ void to_json(Json& json, const EnergyPoint& point) {
 
 void from_json(const Json& json, EnergyPoint& point) {
   point = {named_values_from(json.at("config")), json.at("power_w"), json.at("run_ms")};
+  if (point.power_w < 0 || point.run_ms <= 0)
+    throw InputError("power_w cannot be below 0, and run_ms must be above 0");
 }
 
 void to_json(Json& json, const EnergySummary& summary) {

@@ -157,12 +157,14 @@ class Merger {
     Rows rows = theirs_.query(
         "SELECT study_id, trial_id, created_at, time_ms, won, imported_from, baseline_trial_id, "
         "  counts, fpga, source, baseline_source, time_low_ms, time_high_ms, baseline_ms, "
-        "  transfer_ms, limit_ms, command FROM results ORDER BY id");
+        "  transfer_ms, limit_ms, command, objective, energy FROM results ORDER BY id");
     while (rows.next()) {
       theirs_.decode([&] {
         (void)Json::parse(rows.text(7)).get<Counts>();
         if (!rows.is_null(8)) (void)Json::parse(rows.text(8)).get<FpgaSummary>();
         for (const int column : {9, 10}) (void)parse_source(rows.text(column));
+        (void)parse_objective(rows.text(17));
+        (void)read_energy(rows, 18);
       });
       std::vector<SqlValue> result = rows.values();
       const std::int64_t study_id = our_id(studies_, result[0]);
@@ -173,15 +175,16 @@ class Merger {
       ++counts_.results.found;
       const auto id = ours_.integer(
           "SELECT id FROM results WHERE study_id = ? AND trial_id = ? AND created_at = ? "
-          "AND time_ms = ?",
-          {result.begin(), result.begin() + 4});
+          "AND time_ms = ? AND objective = ?",
+          {result[0], result[1], result[2], result[3], result[17]});
       if (!id) {
         // Their contest's key is made of their ids, and here would name other trials.
         ours_.execute(
             "INSERT INTO results (study_id, trial_id, created_at, time_ms, won, imported_from, "
             "  baseline_trial_id, counts, fpga, source, baseline_source, time_low_ms, "
-            "  time_high_ms, baseline_ms, transfer_ms, limit_ms, command, contest_key) "
-            "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '')",
+            "  time_high_ms, baseline_ms, transfer_ms, limit_ms, command, objective, energy, "
+            "  contest_key) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '')",
             result);
         ++counts_.results.added;
       } else if (ours_.integer("SELECT won FROM results WHERE id = ?", {*id}) < rows.integer(4)) {
@@ -196,11 +199,12 @@ class Merger {
   void merge_networks() {
     Rows rows = theirs_.query(
         "SELECT key, target_id, created_at, latency_ms, imported_from, layers, progress, name, "
-        "  precision, batch, input, untuned_latency_ms, command FROM networks ORDER BY id");
+        "  precision, batch, input, untuned_latency_ms, command, energy FROM networks ORDER BY id");
     while (rows.next()) {
       theirs_.decode([&] {
         (void)Json::parse(rows.text(5)).get<std::vector<LayerResult>>();
         (void)Json::parse(rows.text(6)).get<std::vector<Milestone>>();
+        (void)read_energy(rows, 13);
       });
       std::vector<SqlValue> network = rows.values();
       network[1] = our_id(targets_, network[1]);
@@ -213,18 +217,20 @@ class Merger {
       }
       ours_.execute(
           "INSERT INTO networks (key, target_id, created_at, latency_ms, imported_from, layers, "
-          "  progress, name, precision, batch, input, untuned_latency_ms, command) "
-          "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+          "  progress, name, precision, batch, input, untuned_latency_ms, command, energy) "
+          "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
           network);
       ++counts_.networks.added;
     }
   }
 
   void choose_winner(std::int64_t study_id) {
-    ours_.execute(
-        "INSERT OR REPLACE INTO winners (study_id, result_id) SELECT study_id, id FROM results "
-        "WHERE study_id = ? AND won ORDER BY created_at DESC, time_ms LIMIT 1",
-        {study_id});
+    for (const Objective objective : kObjectives) {
+      ours_.execute(
+          "INSERT OR REPLACE INTO winners SELECT study_id, objective, id FROM results "
+          "WHERE study_id = ? AND objective = ? AND won ORDER BY created_at DESC, time_ms LIMIT 1",
+          {study_id, name_of(objective)});
+    }
     drop_disproved_winner(ours_, study_id);
   }
 

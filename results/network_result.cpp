@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "results/result_json.hpp"
 #include "tuner/support/json.hpp"
 
 namespace cltune {
@@ -59,22 +60,26 @@ Json json_of(const NetworkResult& network) {
     layers.push_back(layer);
     layers.back()["share"] = layers_ms > 0 ? Json(layer.total_ms() / layers_ms) : Json();
   }
-  return {{"model", network.name},
-          {"key", network.key},
-          {"precision", network.precision},
-          {"batch", network.batch},
-          {"input", network.input},
-          {"device", network.target.name},
-          {"device_type", network.target.type},
-          {"platform", network.target.platform},
-          {"driver", network.target.driver},
-          {"latency_ms", network.latency_ms},
-          {"untuned_latency_ms", network.untuned_latency_ms},
-          {"layers_ms", layers_ms},
-          {"layers", layers},
-          {"progress", network.progress},
-          {"created_at", network.created_at},
-          {"imported_from", network.imported_from.empty() ? Json() : Json(network.imported_from)}};
+  Json json{
+      {"model", network.name},
+      {"key", network.key},
+      {"precision", network.precision},
+      {"batch", network.batch},
+      {"input", network.input},
+      {"device", network.target.name},
+      {"device_type", network.target.type},
+      {"platform", network.target.platform},
+      {"driver", network.target.driver},
+      {"latency_ms", network.latency_ms},
+      {"untuned_latency_ms", network.untuned_latency_ms},
+      {"layers_ms", layers_ms},
+      {"layers", layers},
+      {"progress", network.progress},
+      {"created_at", network.created_at},
+      {"imported_from", network.imported_from.empty() ? Json() : Json(network.imported_from)}};
+  json.update(energy_json(network.energy));
+  json.erase("front");
+  return json;
 }
 
 }  // namespace cltune

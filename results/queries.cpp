@@ -88,7 +88,8 @@ std::vector<Study> Store::studies() const {
 std::vector<NetworkResult> Store::networks() const {
   Rows rows = database_.query(
       "SELECT networks.name, networks.key, precision, batch, input, description, layers, "
-      "  latency_ms, untuned_latency_ms, progress, command, created_at, imported_from, target_id "
+      "  latency_ms, untuned_latency_ms, progress, command, created_at, imported_from, target_id, "
+      "  energy "
       "FROM networks JOIN targets ON targets.id = target_id ORDER BY created_at DESC, latency_ms");
   std::set<std::pair<std::string, std::int64_t>> seen;
   std::vector<NetworkResult> networks;
@@ -100,7 +101,7 @@ std::vector<NetworkResult> Store::networks() const {
                           Json::parse(rows.text(5)).get<Target>(),
                           Json::parse(rows.text(6)).get<std::vector<LayerResult>>(), rows.real(7),
                           rows.real(8), Json::parse(rows.text(9)).get<std::vector<Milestone>>(),
-                          rows.text(10), rows.text(11), rows.text(12)});
+                          rows.text(10), rows.text(11), rows.text(12), read_energy(rows, 14)});
     });
   }
   return networks;
@@ -176,7 +177,7 @@ std::optional<Result> Store::select_result(const Study& study, const std::string
   Rows row = database_.query(
       "SELECT contest_key, trial_id, time_ms, time_low_ms, time_high_ms, source, "
       "  baseline_trial_id, baseline_ms, transfer_ms, limit_ms, counts, command, created_at, "
-      "  baseline_source, fpga, imported_from "
+      "  baseline_source, fpga, imported_from, objective, energy "
       "FROM results WHERE " +
           condition,
       values);
@@ -197,7 +198,9 @@ std::optional<Result> Store::select_result(const Study& study, const std::string
                               ? std::nullopt
                               : std::optional(Json::parse(row.text(14)).get<FpgaSummary>()),
                   .command = row.text(11),
-                  .created_at = row.text(12)};
+                  .created_at = row.text(12),
+                  .objective = parse_objective(row.text(16)),
+                  .energy = read_energy(row, 17)};
   });
   result.study.imported_from = row.text(15);
   result.winner = trial_by_id(row.integer(1));
@@ -217,8 +220,9 @@ std::optional<Result> Store::confirmed_winner(const Study& study, Objective obje
                        {study.id, name_of(objective)});
 }
 
-std::optional<Result> Store::best(const Study& study) const {
-  if (auto winner = confirmed_winner(study)) return winner;
+std::optional<Result> Store::best(const Study& study, Objective objective) const {
+  if (auto winner = confirmed_winner(study, objective)) return winner;
+  if (objective != Objective::time) return std::nullopt;
   Rows fastest = database_.query(
       "SELECT id, time_ms FROM trials WHERE study_id = ? AND NOT replaced AND time_ms IS NOT NULL "
       "ORDER BY time_ms, created_at LIMIT 1",
@@ -237,13 +241,19 @@ std::optional<Result> Store::best(const Study& study) const {
   return result;
 }
 
-StudyRecord Store::record_of(const Study& study) const {
+StudyRecord Store::record_of(const Study& study, Objective objective) const {
   const Snapshot unchanged = snapshot();
-  StudyRecord record{study, supplied_of(study), trials(study), confirmed_winner(study)};
-  if (!record.result) return record;
-  for (const std::optional<Trial>& needed : {record.result->winner, record.result->baseline}) {
-    if (needed && std::ranges::count(record.trials, needed->id, &Trial::id) == 0) {
-      record.trials.insert(record.trials.begin(), trial_by_id(needed->id));
+  StudyRecord record{study, supplied_of(study), trials(study), confirmed_winner(study, objective)};
+  for (const Objective other : kObjectives) {
+    if (other == objective) continue;
+    if (auto winner = confirmed_winner(study, other))
+      record.other_winners.push_back(std::move(*winner));
+  }
+  for (const Result* result : record.winners()) {
+    for (const std::optional<Trial>& needed : {result->winner, result->baseline}) {
+      if (needed && std::ranges::count(record.trials, needed->id, &Trial::id) == 0) {
+        record.trials.insert(record.trials.begin(), trial_by_id(needed->id));
+      }
     }
   }
   return record;

@@ -34,4 +34,12 @@ std::size_t Counts::of(Status status) const {
   return found != by_status.end() ? found->second : 0;
 }
 
+std::vector<const Result*> StudyRecord::winners() const {
+  std::vector<const Result*> all;
+  all.reserve(1 + other_winners.size());
+  if (result) all.push_back(&*result);
+  for (const Result& other : other_winners) all.push_back(&other);
+  return all;
+}
+
 }  // namespace cltune

@@ -151,6 +151,11 @@ struct StudyRecord {
   std::vector<Trial> trials;
   /// The confirmed winner. Its trials are among `trials`.
   std::optional<Result> result;
+  /// The winners for the objectives that `result` is not for. So are their trials.
+  std::vector<Result> other_winners;
+
+  /// Both of the above.
+  [[nodiscard]] std::vector<const Result*> winners() const;
 };
 
 }  // namespace cltune

@@ -27,6 +27,35 @@ Json shown_counts(const Counts& counts) {
 
 }  // namespace
 
+Json energy_json(const std::optional<EnergySummary>& energy) {
+  const EnergySummary& summary = energy ? *energy : EnergySummary();
+  Json front = Json::array();
+  for (const EnergyPoint& point : pareto_front(summary.points)) {
+    front.push_back({{"config", json_of(point.config)},
+                     {"time_ms", point.run_ms},
+                     {"energy_mj", point.energy_mj()},
+                     {"power_w", point.power_w}});
+  }
+  Json json{{"energy_mj", summary.winner.energy_mj()},
+            {"energy_range_mj", {summary.low_mj, summary.high_mj}},
+            {"power_w", summary.winner.power_w},
+            {"idle_power_w", json_or_null(summary.idle_w)},
+            {"energy_run_ms", summary.winner.run_ms},
+            {"edp", summary.winner.cost(Objective::edp)},
+            {"meter", summary.meter},
+            {"meter_is_shared", summary.is_shared},
+            {"front", std::move(front)}};
+  if (energy) return json;
+  for (Json& field : json) field = nullptr;
+  return json;
+}
+
+std::optional<double> gflop_per_joule(const Result& result) {
+  const std::optional<double> flops = result.study.work.flops;
+  if (!flops || !result.energy || result.energy->winner.energy_mj() <= 0) return std::nullopt;
+  return 1e-6 * *flops / result.energy->winner.energy_mj();
+}
+
 Json resources_json(const FpgaSummary& summary) {
   Json json;
   Json ranges = Json::object();
@@ -84,7 +113,10 @@ Json json_of(const Result& result) {
       {"verified_by", is_verified ? Json(name_of(study.verified_by)) : Json()},
       {"error",
        result.winner ? json_or_null(result.winner->outcome.find("check", "error")) : Json()},
-      {"imported_from", text_or_null(study.imported_from)}};
+      {"imported_from", text_or_null(study.imported_from)},
+      {"objective", name_of(result.objective)},
+      {"gflop_per_s_per_w", json_or_null(gflop_per_joule(result))}};
+  json.update(energy_json(result.energy));
   if (study.target.type == "fpga") json.update({{"resources", nullptr}, {"fpga", nullptr}});
   if (const std::optional<FpgaSummary>& fpga = result.fpga) {
     json["resources"] = resources_json(*fpga);

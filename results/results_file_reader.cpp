@@ -265,6 +265,11 @@ Result result_at(const JsonNode& node, StudyRecord& record) {
     result.baseline_source = parsed_name(node.at("baseline_source"), parse_source);
   }
   if (record.study.target.type == "fpga") result.fpga = fpga_summary_at(node.at("fpga_summary"));
+  if (const JsonNode* objective = present(node, "objective"))
+    result.objective = parsed_name(*objective, parse_objective);
+  if (present(node, "energy_summary") != nullptr || result.objective != Objective::time) {
+    result.energy = converted<EnergySummary>(node.at("energy_summary"));
+  }
   return result;
 }
 
@@ -281,6 +286,15 @@ StudyRecord record_at(const JsonNode& node, const JsonNode& target, const Proble
     }
   }
   record.result = result_at(node, record);
+  if (const JsonNode* others = present(node, "other_winners")) {
+    std::set<Objective> seen{record.result->objective};
+    for (const JsonNode& other : others->as_array()) {
+      Result result = result_at(other, record);
+      if (!seen.insert(result.objective).second)
+        other.fail("an earlier winner has the same objective");
+      record.other_winners.push_back(std::move(result));
+    }
+  }
   return record;
 }
 

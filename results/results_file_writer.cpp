@@ -59,9 +59,13 @@ Json filed_trial(const Trial& trial, bool with_config) {
 
 /// Taking every so many, whatever their times, keeps the spread and the course of the search.
 Json sampled_trials(const StudyRecord& record, std::size_t most) {
-  const Result& result = record.result.value();
+  const std::vector<const Result*> winners = record.winners();
   const auto is_needed = [&](const Trial& trial) {
-    return trial.id == result.winner->id || (result.baseline && trial.id == result.baseline->id) ||
+    const auto rests_on_it = [&](const Result* result) {
+      return trial.id == result->winner->id ||
+             (result->baseline && trial.id == result->baseline->id);
+    };
+    return std::ranges::any_of(winners, rests_on_it) ||
            std::ranges::count(trial.outcome.observations, kGuestStage, &Observation::stage) > 0;
   };
   const auto needed = static_cast<std::size_t>(std::ranges::count_if(record.trials, is_needed));
@@ -80,8 +84,7 @@ Json sampled_trials(const StudyRecord& record, std::size_t most) {
   return trials;
 }
 
-Json filed_result(const StudyRecord& record, std::size_t most_trials) {
-  Result result = record.result.value();
+Json filed_winner(Result result, const StudyRecord& record) {
   const Study& study = result.study;
   if (!study.is_shipped()) result.study.imported_from.clear();
   if (result.fpga) result.fpga->bitstream.clear();
@@ -105,6 +108,14 @@ Json filed_result(const StudyRecord& record, std::size_t most_trials) {
                {"winner_trial", whole(result.winner)},
                {"baseline_trial", whole(result.baseline)}});
   if (result.fpga) json["fpga_summary"] = *result.fpga;
+  if (result.energy) json["energy_summary"] = *result.energy;
+  return json;
+}
+
+Json filed_result(const StudyRecord& record, std::size_t most_trials) {
+  Json json = filed_winner(record.result.value(), record);
+  for (const Result& other : record.other_winners)
+    json["other_winners"].push_back(filed_winner(other, record));
   if (most_trials > 0) json["trials"] = sampled_trials(record, most_trials);
   return json;
 }

@@ -85,6 +85,11 @@ void insert_observations(Database& database, std::int64_t trial_id,
   }
 }
 
+std::optional<EnergySummary> read_energy(const Rows& row, int column) {
+  if (row.is_null(column)) return std::nullopt;
+  return Json::parse(row.text(column)).get<EnergySummary>();
+}
+
 void drop_disproved_winner(Database& database, std::int64_t study_id) {
   // A device's time-out may only mean that the user chose a short one.
   database.execute(

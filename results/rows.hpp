@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "results/database.hpp"
+#include "results/energy.hpp"
 #include "tuner/space/named_values.hpp"
 #include "tuner/space/trial.hpp"
 
@@ -18,7 +19,10 @@ namespace cltune {
 void insert_observations(Database& database, std::int64_t trial_id,
                          const std::vector<Observation>& observations);
 
-/// Leaves the study without a winner if a later trial of the winner's plan has failed.
+/// A column that holds an EnergySummary or null. Throws if it is neither.
+[[nodiscard]] std::optional<EnergySummary> read_energy(const Rows& row, int column);
+
+/// Drops each of the study's winners whose plan has failed in a later trial.
 void drop_disproved_winner(Database& database, std::int64_t study_id);
 
 }  // namespace cltune

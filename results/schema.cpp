@@ -175,6 +175,11 @@ CREATE TABLE networks (
   imported_from TEXT NOT NULL DEFAULT '',
   UNIQUE (key, target_id, created_at, latency_ms)
 );
+)sql",
+                                                              R"sql(
+ALTER TABLE results ADD COLUMN objective TEXT NOT NULL DEFAULT 'time';
+ALTER TABLE results ADD COLUMN energy TEXT;
+ALTER TABLE networks ADD COLUMN energy TEXT;
 )sql"});
 
 std::size_t checked_version(const Database& database, std::size_t latest) {

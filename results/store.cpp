@@ -24,6 +24,10 @@ std::string sql_date(std::string_view earlier) {
       kSqlNow, earlier);
 }
 
+SqlValue sql_energy(const std::optional<EnergySummary>& energy) {
+  return energy ? SqlValue(to_text(*energy)) : SqlValue();
+}
+
 Database open_database(const std::filesystem::path& path, Store::Access access) {
   std::error_code failure;
   if (std::filesystem::is_directory(path, failure)) {
@@ -121,11 +125,12 @@ void Store::insert_record(const StudyRecord& record, Problem problem) {
   std::map<std::int64_t, std::int64_t> ids;
   for (const Trial& trial : record.trials)
     ids[trial.id] = insert_trial(study, trial, trial.created_at);
-  if (std::optional<Result> result = record.result) {
-    result->study = study;
-    result->winner.value().id = ids.at(result->winner->id);
-    if (result->baseline) result->baseline->id = ids.at(result->baseline->id);
-    insert_result(*result, true, result->created_at);
+  for (const Result* winner : record.winners()) {
+    Result result = *winner;
+    result.study = study;
+    result.winner.value().id = ids.at(result.winner->id);
+    if (result.baseline) result.baseline->id = ids.at(result.baseline->id);
+    insert_result(result, true, result.created_at);
   }
 }
 
@@ -227,8 +232,8 @@ void Store::insert_result(const Result& result, bool is_winner, const std::strin
   const std::int64_t id = database_.execute(
       "INSERT INTO results (study_id, contest_key, trial_id, time_ms, time_low_ms, time_high_ms, "
       "  source, baseline_trial_id, baseline_ms, transfer_ms, limit_ms, counts, command, "
-      "  baseline_source, fpga, won, created_at) "
-      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, " +
+      "  baseline_source, fpga, won, objective, energy, created_at) "
+      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, " +
           sql_date("results WHERE study_id = ?1") + ")",
       {result.study.id, result.contest_key, result.winner.value().id, result.time_ms.value(),
        sql_or_null(result.time_low_ms), sql_or_null(result.time_high_ms), name_of(result.source),
@@ -236,10 +241,10 @@ void Store::insert_result(const Result& result, bool is_winner, const std::strin
        sql_or_null(result.baseline_ms), sql_or_null(result.transfer_ms),
        sql_or_null(result.limit_ms), to_text(result.counts), result.command,
        name_of(result.baseline_source), result.fpga ? SqlValue(to_text(*result.fpga)) : SqlValue(),
-       std::int64_t{is_winner}, date});
+       std::int64_t{is_winner}, name_of(result.objective), sql_energy(result.energy), date});
   if (is_winner) {
-    database_.execute("INSERT OR REPLACE INTO winners (study_id, result_id) VALUES (?, ?)",
-                      {result.study.id, id});
+    database_.execute("INSERT OR REPLACE INTO winners VALUES (?, ?, ?)",
+                      {result.study.id, name_of(result.objective), id});
   }
 }
 
@@ -247,13 +252,13 @@ NetworkResult Store::add_network(NetworkResult network) {
   Transaction transaction(database_);
   const std::int64_t id = database_.execute(
       "INSERT INTO networks (key, target_id, name, precision, batch, input, latency_ms, "
-      "  untuned_latency_ms, layers, progress, command, created_at) "
-      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, " +
+      "  untuned_latency_ms, layers, progress, command, energy, created_at) "
+      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, " +
           sql_date("networks WHERE key = ?1 AND target_id = ?2") + ")",
       {network.key, remember(network.target), network.name, network.precision,
        static_cast<std::int64_t>(network.batch), network.input, network.latency_ms,
        network.untuned_latency_ms, to_text(network.layers), to_text(network.progress),
-       network.command, network.created_at});
+       network.command, sql_energy(network.energy), network.created_at});
   if (Rows row = database_.query("SELECT created_at FROM networks WHERE id = ?", {id});
       row.next()) {
     network.created_at = row.text(0);

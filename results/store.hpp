@@ -12,6 +12,7 @@ namespace cltune {
 
 struct NetworkResult;
 struct ResultsFile;
+struct SplitResult;
 struct TrialScan;
 
 /// `$CLTUNE_DB`, else results.db in the user's data folder.
@@ -54,9 +55,12 @@ class Store {
   /// All in one commit.
   std::vector<std::int64_t> add_trials(const Study& study, const std::vector<Trial>& trials);
   void add_observations(std::int64_t trial_id, const std::vector<Observation>& observations);
+  /// A winner replaces that of its own objective only.
   void add_result(const Result& result, bool is_winner);
   /// Returns it as stored, with its date.
   NetworkResult add_network(NetworkResult network);
+  /// Returns it as stored, with its date.
+  SplitResult add_split(SplitResult result);
   void set_fact(const Target& target, const std::string& name, double value);
   /// Adds what the others have and this one lacks, all in one commit.
   std::vector<MergeCounts> merge(const std::vector<Store>& others);
@@ -89,12 +93,17 @@ class Store {
                                                         const std::string& contest_key) const;
   [[nodiscard]] std::optional<Result> confirmed_winner(const Study& study,
                                                        Objective objective = Objective::time) const;
-  /// The confirmed winner, else the fastest trial of a sweep that was cut short.
-  [[nodiscard]] std::optional<Result> best(const Study& study) const;
+  /// The confirmed winner, else the fastest trial of a sweep that was cut short, which
+  /// answers only for time.
+  [[nodiscard]] std::optional<Result> best(const Study& study,
+                                           Objective objective = Objective::time) const;
   /// The latest result of each network on each target, the latest first.
   [[nodiscard]] std::vector<NetworkResult> networks() const;
-  /// The latest trials, the confirmed winner, and the trials that this rests on.
-  [[nodiscard]] StudyRecord record_of(const Study& study) const;
+  /// The latest split of each set of studies for each objective, the latest first.
+  [[nodiscard]] std::vector<SplitResult> splits() const;
+  /// The latest trials, the confirmed winners, and the trials that these rest on.
+  [[nodiscard]] StudyRecord record_of(const Study& study,
+                                      Objective objective = Objective::time) const;
 
  private:
   Store(const std::filesystem::path& path, Access access,

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 #include <set>
 
 #include "results/dates.hpp"
@@ -51,6 +52,19 @@ double milliseconds_in(const std::string& unit) {
     if (lower == name) return scale;
   }
   throw InputError("unknown time unit {}; the choices are s, ms, us and ns", excerpt_of(unit));
+}
+
+/// Our metric and the factor to its unit, if the measurement is an energy or a power.
+std::optional<std::pair<std::string, double>> energy_metric(const std::string& name,
+                                                            const std::string& unit) {
+  const std::map<std::string, std::pair<std::string, double>> metrics{
+      {"energy J", {"energy_mj", 1e3}},
+      {"energy mJ", {"energy_mj", 1}},
+      {"energy uJ", {"energy_mj", 1e-3}},
+      {"power W", {"power_w", 1}},
+      {"power mW", {"power_w", 1e-3}}};
+  const auto found = metrics.find(to_lower(name) + " " + unit);
+  return found != metrics.end() ? std::optional(found->second) : std::nullopt;
 }
 
 NamedValues read_configuration(const Json& object) {
@@ -185,7 +199,8 @@ class T4Reader {
       read_times(result.at("times"), trial);
     }
     for (const Json& objective : result.value("objectives", Json::array())) {
-      if (objective != "time") leave_out("the objective " + excerpt_of(objective));
+      if (objective != "time" && !result.contains("cltune"))
+        leave_out("the objective " + excerpt_of(objective));
     }
     leave_out_others(result, "results[].",
                      {"timestamp", "configuration", "times", "invalidity", "correctness",
@@ -233,6 +248,9 @@ class T4Reader {
     }
     if (is_time) {
       observation.value *= milliseconds_in(unit);
+    } else if (const auto metric = energy_metric(name, unit)) {
+      observation = {"energy", metric->first, observation.value * metric->second,
+                     observation.source};
     } else if (item.contains("source") && dot != std::string::npos) {
       observation.stage = name.substr(0, dot);
       observation.metric = name.substr(dot + 1);

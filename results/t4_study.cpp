@@ -35,7 +35,9 @@ Json describe_winner(const Result& result, const std::vector<Trial>& trials) {
             {"counts", result.counts},
             {"fpga", json_or_null(result.fpga)},
             {"command", result.command},
-            {"timestamp", result.created_at}};
+            {"timestamp", result.created_at},
+            {"objective", name_of(result.objective)},
+            {"energy", json_or_null(result.energy)}};
   for (const auto& [name, member] : kResultFigures) json[name] = json_or_null(result.*member);
   return json;
 }
@@ -83,6 +85,12 @@ Result read_winner(const Json& json, const std::vector<Trial>& trials) {
                 .created_at = date_in(json, "timestamp")};
   if (const Json& fpga = member_of(json, "fpga"); !fpga.is_null())
     result.fpga = fpga.get<FpgaSummary>();
+  if (json.contains("objective")) result.objective = parse_objective(text_in(json, "objective"));
+  if (const Json energy = json.value("energy", Json()); !energy.is_null())
+    result.energy = energy.get<EnergySummary>();
+  if (result.objective != Objective::time && !result.energy) {
+    throw InputError("the {} winner needs its \"energy\"", name_of(result.objective));
+  }
   for (const auto& [name, member] : kResultFigures) result.*member = number_in(json, name);
   if (!result.winner || result.winner->outcome.status != Status::ok ||
       result.time_ms.value_or(0) <= 0 || !result.time_low_ms != !result.time_high_ms) {
@@ -126,6 +134,9 @@ std::string invalidity_of(Status status) {
 
 Json describe_study(const StudyRecord& record) {
   const Study& study = record.study;
+  Json others = Json::array();
+  for (const Result& other : record.other_winners)
+    others.push_back(describe_winner(other, record.trials));
   return {{"version", kDescriptionVersion},
           {"study", study.key},
           {"problem", study.problem},
@@ -139,7 +150,8 @@ Json describe_study(const StudyRecord& record) {
           {"flops", json_or_null(study.work.flops)},
           {"bytes", study.work.bytes},
           {"timestamp", study.opened_at},
-          {"winner", record.result ? describe_winner(*record.result, record.trials) : Json()}};
+          {"winner", record.result ? describe_winner(*record.result, record.trials) : Json()},
+          {"other_winners", others}};
 }
 
 std::vector<std::string> read_study(const Json& description, StudyRecord& record) {
@@ -160,6 +172,9 @@ std::vector<std::string> read_study(const Json& description, StudyRecord& record
   record.supplied = member_of(description, "supplied").get<Supplied>();
   if (const Json& winner = member_of(description, "winner"); !winner.is_null()) {
     record.result = read_winner(winner, record.trials);
+  }
+  for (const Json& other : description.value("other_winners", Json::array())) {
+    record.other_winners.push_back(read_winner(other, record.trials));
   }
   std::vector<std::string> unknown;
   add_unknown_keys(description, describe_study(record), "", unknown);

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include "results/dates.hpp"
@@ -8,17 +9,46 @@
 namespace cltune {
 namespace {
 
+/// The name and the unit.
+std::pair<std::string, std::string> t4_label(const Observation& item) {
+  const std::string name = item.stage + "." + item.metric;
+  if (name == "run.time_ms") return {"time", "ms"};
+  if (name == "energy.energy_mj") return {"energy", "mJ"};
+  if (name == "energy.power_w") return {"power", "W"};
+  return {name, name.ends_with("_ms") ? "ms" : name.ends_with("_s") ? "s" : ""};
+}
+
+/// Adds what the winners' meters said of the trial's config, where the trial lacks it.
+Trial with_energy(Trial trial, const std::vector<const Result*>& winners) {
+  Outcome& outcome = trial.outcome;
+  for (const Result* result : winners) {
+    if (!result->energy || outcome.status != Status::ok) continue;
+    const std::vector<EnergyPoint>& points = result->energy->points;
+    const auto point = std::ranges::find(points, trial.config, &EnergyPoint::config);
+    if (point == points.end()) continue;
+    for (const auto& [metric, value] :
+         {std::pair("energy_mj", point->energy_mj()), std::pair("power_w", point->power_w)}) {
+      if (!outcome.find("energy", metric))
+        outcome.observations.push_back({"energy", metric, value});
+    }
+  }
+  return trial;
+}
+
+/// Readers look for each of them among the measurements, and most trials have only a time.
+Json t4_objectives(const Outcome& outcome, Objective objective) {
+  if (objective == Objective::time || !outcome.find("energy", "energy_mj"))
+    return Json::array({"time"});
+  return objective == Objective::energy ? Json::array({"energy"}) : Json::array({"energy", "time"});
+}
+
 Json t4_measurements(const Outcome& outcome) {
   Json measurements = Json::array();
   for (const Observation& item : outcome.observations) {
     if (!std::isfinite(item.value)) continue;
-    const bool is_time = item.stage == "run" && item.metric == "time_ms";
-    measurements.push_back({{"name", is_time ? "time" : item.stage + "." + item.metric},
-                            {"value", item.value},
-                            {"unit", item.metric.ends_with("_ms")  ? "ms"
-                                     : item.metric.ends_with("_s") ? "s"
-                                                                   : ""},
-                            {"source", name_of(item.source)}});
+    const auto [name, unit] = t4_label(item);
+    measurements.push_back(
+        {{"name", name}, {"value", item.value}, {"unit", unit}, {"source", name_of(item.source)}});
   }
   // Readers look for the objective in every result, and expect a word in a failed one.
   if (outcome.status != Status::ok && !outcome.find("run", "time_ms")) {
@@ -27,7 +57,7 @@ Json t4_measurements(const Outcome& outcome) {
   return measurements;
 }
 
-Json t4_result(const Trial& trial) {
+Json t4_result(const Trial& trial, Objective objective) {
   const Outcome& outcome = trial.outcome;
   Json times{{"runtimes", Json::array()}};
   if (const auto time_ms = outcome.time_ms()) times["runtimes"].push_back(*time_ms);
@@ -37,7 +67,7 @@ Json t4_result(const Trial& trial) {
               {"times", times},
               {"invalidity", invalidity_of(outcome.status)},
               {"correctness", outcome.status == Status::ok ? 1 : 0},
-              {"objectives", Json::array({"time"})},
+              {"objectives", t4_objectives(outcome, objective)},
               {"measurements", t4_measurements(outcome)},
               {"cltune",
                {{"plan", trial.plan_key},
@@ -53,9 +83,11 @@ std::string write_t4(const StudyRecord& record) {
   const Json metadata{{"timeunit", "milliseconds"}, {"cltune", describe_study(record)}};
   std::string text = "{\"schema_version\": \"1.0.0\",\n\"metadata\": " + to_text(metadata, 1) +
                      ",\n\"results\": [";
+  const std::vector<const Result*> winners = record.winners();
+  const Objective objective = record.result ? record.result->objective : Objective::time;
   for (const Trial& trial : record.trials) {
     text += &trial == record.trials.data() ? "\n" : ",\n";
-    text += to_text(t4_result(trial));
+    text += to_text(t4_result(with_energy(trial, winners), objective));
   }
   text += "\n]}\n";
   return text;

@@ -114,6 +114,15 @@ class Device : public detail::Handle<detail::DeviceState> {
   [[nodiscard]] std::string type() const;
   [[nodiscard]] std::string platform() const;
   [[nodiscard]] std::string driver() const;
+  /// Whether it has OpenCL's embedded profile, by itself or as imposed.
+  [[nodiscard]] bool is_embedded() const;
+
+  /// The device within a profile's limits: "embedded", or as in "embedded:local=8K,int64=yes".
+  [[nodiscard]] Device with_profile(const std::string& profile) const;
+  /// The device with a folder of prebuilt programs, and a shell command that builds those that it
+  /// lacks. Either may be empty.
+  [[nodiscard]] Device with_binaries(const std::string& folder,
+                                     const std::string& offline_compiler = "") const;
 
  private:
   friend struct detail::Access;
@@ -155,6 +164,14 @@ class SweepOptions : public detail::Handle<detail::OptionsState> {
   SweepOptions& fresh(bool value = true);
   /// The most that outputs may be off, as a share of the largest.
   SweepOptions& max_error(double limit);
+  /// What the reported winners have the least of: "time", "energy" or "edp", their product. The
+  /// last two need a meter. The fastest config is stored in any case.
+  SweepOptions& objective(const std::string& name);
+  /// "auto", "none", "nvml", "rapl", "hwmon" or "battery"; at first, $CLTUNE_METER.
+  SweepOptions& meter(const std::string& kind);
+  /// A shell command that reads your own meter; at first, $CLTUNE_METER_COMMAND. Of this call and
+  /// the last, the later holds.
+  SweepOptions& meter_command(const std::string& command);
 
   /// Copies your data for an input buffer, from a span, vector or array of integers, float or
   /// double. The shape is row-major, as in {height, width}; without one the data are one row. It
@@ -187,7 +204,15 @@ struct Launch {
   std::vector<std::size_t> local;
 };
 
-/// The fastest config that is known for one case on one device.
+/// A config under a meter, run again and again with warm caches. The figures are of one run.
+struct FrontPoint {
+  Values config;
+  double time_ms = 0;
+  double energy_mj = 0;
+  double power_w = 0;
+};
+
+/// The best config that is known for one case on one device, by one objective.
 class Winner : public detail::Handle<detail::WinnerState> {
  public:
   [[nodiscard]] std::string problem() const;
@@ -204,6 +229,16 @@ class Winner : public detail::Handle<detail::WinnerState> {
   [[nodiscard]] std::string time_source() const;
   /// Whether its outputs were compared with a reference, expected data or the baseline.
   [[nodiscard]] bool verified() const;
+
+  /// "time", "energy" or "edp".
+  [[nodiscard]] std::string objective() const;
+  // These five are empty without a meter. Energy and power include the idle power.
+  [[nodiscard]] std::string meter() const;
+  [[nodiscard]] std::optional<double> energy_mj() const;
+  [[nodiscard]] std::optional<double> power_w() const;
+  [[nodiscard]] std::optional<double> idle_power_w() const;
+  /// The metered configs that no other beats in both time and energy, the fastest first.
+  [[nodiscard]] std::vector<FrontPoint> front() const;
 
   // These four throw InputError for another tuner's result that does not fit the problem.
   /// The "#define" lines that specialise the kernel.
@@ -246,8 +281,12 @@ class Query : public detail::Handle<detail::QueryState> {
   Query& problem(const std::string& name_or_path);
   /// Adds devices, which need not be present: "cpu", "gpu", "fpga" or part of a name.
   Query& device(const std::string& word);
+  /// Only results under this imposed profile.
+  Query& profile(const std::string& text);
   /// Those whose case or config has one of the values in a comma list.
   Query& set(const std::string& name, const std::string& values);
+  /// Those for "time", as at first, "energy" or "edp". None stands in for another.
+  Query& objective(const std::string& name);
 };
 
 class HeaderOptions : public detail::Handle<detail::HeaderState> {

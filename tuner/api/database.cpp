@@ -103,6 +103,10 @@ Report Database::sweep(const Network& network, const std::vector<Device>& device
     if (!given.inputs.empty() || given.max_error) {
       throw InputError("a sweep of a network takes no data and no largest error");
     }
+    if (given.objective.value_or(Objective::time) != Objective::time) {
+      throw InputError("a network is tuned for time only, though its energy is measured");
+    }
+    check_meter_choice(given.sweep.meter);
     if (given.sweep.strategy.empty()) given.sweep.strategy = "auto";
     if (given.sweep.command.empty()) given.sweep.command = "the C++ API";
     const std::vector<cltune::Device> targets = unwrap_devices(devices);

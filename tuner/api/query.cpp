@@ -1,4 +1,6 @@
+#include "tuner/api/boundary.hpp"
 #include "tuner/api/state.hpp"
+#include "tuner/space/profile.hpp"
 #include "tuner/support/text.hpp"
 
 namespace cltune::v1 {
@@ -35,8 +37,20 @@ Query& Query::device(const std::string& word) {
   return *this;
 }
 
+Query& Query::profile(const std::string& text) {
+  detail::Access::edit(*this).query.profile =
+      detail::with_public_errors([&] { return canonical_profile(text); });
+  return *this;
+}
+
 Query& Query::set(const std::string& name, const std::string& values) {
   detail::Access::edit(*this).query.settings.push_back({name, split(values, ',')});
+  return *this;
+}
+
+Query& Query::objective(const std::string& name) {
+  detail::Access::edit(*this).query.objective =
+      detail::with_public_errors([&] { return parse_objective(name); });
   return *this;
 }
 

@@ -103,6 +103,42 @@ bool Winner::verified() const {
   return result.study.verified_by != Verification::none;
 }
 
+std::string Winner::objective() const {
+  return name_of(result_of(*this).objective);
+}
+
+std::string Winner::meter() const {
+  const std::optional<EnergySummary>& energy = result_of(*this).energy;
+  return energy ? energy->meter : "";
+}
+
+std::optional<double> Winner::energy_mj() const {
+  const std::optional<EnergySummary>& energy = result_of(*this).energy;
+  return energy ? std::optional(energy->winner.energy_mj()) : std::nullopt;
+}
+
+std::optional<double> Winner::power_w() const {
+  const std::optional<EnergySummary>& energy = result_of(*this).energy;
+  return energy ? std::optional(energy->winner.power_w) : std::nullopt;
+}
+
+std::optional<double> Winner::idle_power_w() const {
+  const std::optional<EnergySummary>& energy = result_of(*this).energy;
+  return energy ? energy->idle_w : std::nullopt;
+}
+
+std::vector<FrontPoint> Winner::front() const {
+  const std::optional<EnergySummary>& energy = result_of(*this).energy;
+  if (!energy) return {};
+  std::vector<FrontPoint> points;
+  points.reserve(energy->points.size());
+  for (const EnergyPoint& point : pareto_front(energy->points)) {
+    points.push_back(
+        {detail::spelled(point.config), point.run_ms, point.energy_mj(), point.power_w});
+  }
+  return points;
+}
+
 std::string Winner::defines() const {
   return plan_of_winner(*this).program.macros;
 }

@@ -25,6 +25,8 @@ struct OptionsState {
   cltune::SweepOptions sweep{.strategy = ""};
   std::vector<std::pair<std::string, std::shared_ptr<const InputData>>> inputs;
   std::optional<double> max_error;
+  /// Without one, the problem's advice holds.
+  std::optional<Objective> objective;
   std::function<void(const Progress&)> on_progress;
   std::function<void(const std::string&)> on_note;
   /// Takes the place of the callbacks.

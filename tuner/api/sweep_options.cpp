@@ -3,6 +3,7 @@
 
 #include "tuner/api/boundary.hpp"
 #include "tuner/api/state.hpp"
+#include "tuner/support/files.hpp"
 #include "tuner/support/text.hpp"
 
 namespace cltune::v1 {
@@ -36,7 +37,10 @@ Array array_of(const std::string& buffer, const std::string& type_name,
 }  // namespace
 
 SweepOptions::SweepOptions() {
-  detail::Access::edit(*this);
+  MeterChoice& choice = detail::Access::edit(*this).sweep.meter;
+  if (const std::string kind = environment_variable("CLTUNE_METER"); !kind.empty())
+    choice.kind = to_lower(kind);
+  if (choice.kind != "none") choice.command = environment_variable("CLTUNE_METER_COMMAND");
 }
 
 SweepOptions& SweepOptions::set(const std::string& name, const std::string& values) {
@@ -84,6 +88,25 @@ SweepOptions& SweepOptions::max_error(double limit) {
   return *this;
 }
 
+SweepOptions& SweepOptions::objective(const std::string& name) {
+  detail::Access::edit(*this).objective =
+      detail::with_public_errors([&] { return parse_objective(name); });
+  return *this;
+}
+
+SweepOptions& SweepOptions::meter(const std::string& kind) {
+  const MeterChoice choice{.kind = to_lower(kind)};
+  detail::with_public_errors([&] { check_meter_choice(choice); });
+  detail::Access::edit(*this).sweep.meter = choice;
+  return *this;
+}
+
+SweepOptions& SweepOptions::meter_command(const std::string& command) {
+  if (trim(command).empty()) throw InputError("the meter's command is empty");
+  detail::Access::edit(*this).sweep.meter = {.command = command};
+  return *this;
+}
+
 SweepOptions& SweepOptions::input_bytes(const std::string& buffer, const std::string& type,
                                         std::span<const std::byte> bytes,
                                         const std::vector<std::size_t>& shape) {
@@ -122,6 +145,9 @@ detail::PreparedSweep detail::prepare_sweep(const Problem& problem, const SweepO
     filled.time_budget_s = advice.seconds;
   }
   if (filled.strategy.empty()) filled.strategy = advice.strategy.empty() ? "auto" : advice.strategy;
+  if (!advice.objective.empty()) filled.objective = parse_objective(advice.objective);
+  filled.objective = given.objective.value_or(filled.objective);
+  check_meter_choice(filled.meter);
 
   prepared.problem.supplied.max_error = given.max_error;
   NamedInputs inputs;

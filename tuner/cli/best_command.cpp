@@ -1,6 +1,7 @@
 #include "tuner/api/state.hpp"
 #include "tuner/cli/command.hpp"
 #include "tuner/cli/console.hpp"
+#include "tuner/cli/device_flags.hpp"
 #include "tuner/cli/flags.hpp"
 #include "tuner/cli/model_selection.hpp"
 #include "tuner/cli/network_output.hpp"
@@ -18,7 +19,8 @@ struct BestFlags {
 
 v1::Query query_of(const BestFlags& flags) {
   v1::Query query;
-  query.problem(flags.problem);
+  query.problem(flags.problem).objective(name_of(flags.common.objective()));
+  query.profile(flags.common.profile);
   for (const std::string& name : device_names(flags.common.device_words())) query.device(name);
   for (const Setting& setting : flags.common.settings())
     query.set(setting.name, join(setting.values, ","));
@@ -26,6 +28,7 @@ v1::Query query_of(const BestFlags& flags) {
 }
 
 ExitCode run_best_of_model(const BestFlags& flags) {
+  flags.common.refuse_objective_for_model();
   const Store store(flags.common.database_path(), Store::Access::read);
   const std::vector<NetworkResult> networks = stored_networks(store, flags.problem, flags.common);
   const auto is_layer = [&](const Study& study) { return is_layer_of(networks, study); };
@@ -47,10 +50,16 @@ ExitCode run_best(const BestFlags& flags) {
   const v1::Report found = database.find(query_of(flags));
   const std::vector<Result>& results = v1::detail::Access::state(found)->report.results;
   print_results(results, flags.common.json);
+  const std::string lacking =
+      flags.common.objective() == Objective::time
+          ? ""
+          : describe_lacking_winners(Store(database.path(), Store::Access::read),
+                                     winner_query_of(flags.problem, flags.common));
+  if (!lacking.empty()) print_note(lacking);
   if (found.stale() > 0) {
     print_note(fmt::format("left out {} whose kernel, problem or driver has changed; sweep again",
                            count_of(found.stale(), "stale result")));
-  } else if (results.empty()) {
+  } else if (results.empty() && lacking.empty()) {
     print_note(fmt::format("{} holds no such result; \"cltune sweep\" makes some",
                            database.path().string()));
   }
@@ -65,6 +74,8 @@ Command add_best_command(CLI::App& app) {
   parser->add_option("problem", flags->problem,
                      "A problem's name or file, or MODEL.onnx (default: all)");
   flags->common.add_to(*parser);
+  add_profile_flag(*parser, flags->common.profile);
+  flags->common.add_objective_to(*parser);
   return {parser, [flags] { return run_best(*flags); }};
 }
 

@@ -2,6 +2,7 @@
 
 #include "tuner/cli/command.hpp"
 #include "tuner/cli/console.hpp"
+#include "tuner/cli/device_flags.hpp"
 #include "tuner/cli/model_selection.hpp"
 #include "tuner/cli/stored_winners.hpp"
 #include "tuner/support/json.hpp"
@@ -46,6 +47,7 @@ Json checked_json(const CheckedWinner& winner) {
           {"stored_driver", target.driver},
           {"case", json_of(stored.study.the_case)},
           {"config", json_of(stored.winner->config)},
+          {"objective", name_of(stored.objective)},
           {"status", name_of(winner.status)},
           {"message", winner.message.empty() ? Json() : Json(winner.message)},
           {"edited", winner.is_edited},
@@ -108,7 +110,13 @@ ExitCode run_check(const CheckFlags& flags) {
               seconds_of("--build-timeout", flags.build_timeout).value_or(timeouts.build_s)};
   const Store store(flags.common.database_path(), Store::Access::read);
   CheckNotes observer;
-  const CheckReport report = check_winners(store, find_devices(), options, observer);
+  const CheckReport report = check_winners(store, as_flagged(find_devices_for(flags.common.device_words()), {.binaries = flags.common.binaries, .offline_compiler = flags.common.offline_compiler}), options, observer);
+
+  if (const std::string lacking = describe_lacking_winners(store, options.query); !lacking.empty())
+    print_note(lacking);
+  if (options.query.objective != Objective::time && report.checked() > 0) {
+    print_note("the winners' outputs and times are checked; their energy is not measured again");
+  }
 
   Json results = Json::array();
   for (const CheckedWinner& winner : report.winners) {
@@ -145,6 +153,9 @@ Command add_check_command(CLI::App& app) {
   CLI::App* parser = app.add_subcommand("check", "Verify and time the stored winners again");
   parser->add_option("problem", flags->problem, "A problem's name or file (default: all)");
   flags->common.add_to(*parser);
+  add_profile_flag(*parser, flags->common.profile);
+  add_binary_flags(*parser, flags->common);
+  flags->common.add_objective_to(*parser);
   parser->add_option("--tolerance", flags->tolerance, "The slowdown that passes (default: 10%)");
   parser->add_option(
       "--drift", flags->drift,

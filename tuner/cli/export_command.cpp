@@ -4,6 +4,7 @@
 #include "results/t4.hpp"
 #include "tuner/cli/command.hpp"
 #include "tuner/cli/console.hpp"
+#include "tuner/cli/device_flags.hpp"
 #include "tuner/cli/model_selection.hpp"
 #include "tuner/cli/stored_winners.hpp"
 #include "tuner/support/error.hpp"
@@ -72,11 +73,14 @@ StudyRecord record_for_t4(const Store& store, const ExportFlags& flags) {
   std::erase_if(winners.current,
                 [&](const Result& result) { return !result.study.key.starts_with(flags.study); });
   if (winners.current.empty()) {
+    const std::string lacking =
+        describe_lacking_winners(store, winner_query_of(flags.problem, flags.common));
+    if (!lacking.empty()) throw Error(lacking);
     throw Error("{} holds no such result of {}{}; \"cltune sweep\" makes some",
                 store.path().string(), flags.problem,
                 winners.stale > 0 ? ", only some whose kernel, problem or driver has changed" : "");
   }
-  return store.record_of(only_study(winners.current));
+  return store.record_of(only_study(winners.current), flags.common.objective());
 }
 
 void check_export_flags(const ExportFlags& flags, ExportFormat format) {
@@ -197,6 +201,8 @@ Command add_export_command(CLI::App& app) {
                    "For T4: the start of a study's key, where no other flag tells two apart")
       ->type_name("KEY");
   flags->common.add_to(*parser);
+  add_profile_flag(*parser, flags->common.profile);
+  flags->common.add_objective_to(*parser);
   return {parser, [flags] { return run_export(*flags); }};
 }
 

@@ -32,6 +32,23 @@ void CommonFlags::add_to(CLI::App& parser) {
   parser.add_flag("--json", json, "Print one JSON document");
 }
 
+void CommonFlags::add_objective_to(CLI::App& parser) {
+  parser.add_option("--objective", objective_name, "time (default), energy, or edp, their product")
+      ->type_name("NAME");
+}
+
+Objective CommonFlags::objective() const {
+  return objective_name.empty() ? Objective::time : parse_objective(objective_name);
+}
+
+void CommonFlags::refuse_objective_for_model() const {
+  if (objective() == Objective::time) return;
+  throw InputError(
+      "--objective {} does not go with a model: a network is tuned for time, and its energy is "
+      "then measured",
+      objective_name);
+}
+
 std::vector<Setting> CommonFlags::settings() const {
   std::vector<Setting> settings;
   for (const auto& [name, lists] : case_values) {

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "results/energy.hpp"
 #include "tuner/device/device.hpp"
 #include "tuner/space/case.hpp"
 
@@ -19,14 +20,25 @@ struct CommonFlags {
   std::map<std::string, std::vector<std::string>> case_values;
   std::vector<std::string> sets;
   std::string database;
+  /// device_flags.hpp has the flags of these three.
+  std::string profile;
+  std::string binaries;
+  std::string offline_compiler;
   bool json = false;
+  /// Empty if --objective was not given.
+  std::string objective_name;
 
   void add_to(CLI::App& parser);
+  /// For the commands that can honour --objective.
+  void add_objective_to(CLI::App& parser);
 
   [[nodiscard]] std::vector<Setting> settings() const;
   /// The words of --device, with commas between them.
   [[nodiscard]] std::string device_words() const;
   [[nodiscard]] std::filesystem::path database_path() const;
+  [[nodiscard]] Objective objective() const;
+  /// Throws InputError unless it is time.
+  void refuse_objective_for_model() const;
 };
 
 /// This machine's devices. Prints what discovery has to say.

@@ -5,6 +5,7 @@
 #include "results/network_label.hpp"
 #include "results/result_json.hpp"
 #include "tuner/cli/console.hpp"
+#include "tuner/cli/energy_output.hpp"
 #include "tuner/cli/survey_output.hpp"
 #include "tuner/network/layer_spaces.hpp"
 #include "tuner/support/error.hpp"
@@ -39,6 +40,11 @@ void print_network(const NetworkResult& network, const std::string& label) {
       "\n  latency: {} tuned, {} untuned ({}); the layers alone take {}\n",
       format_figure(network.latency_ms, " ms"), format_figure(network.untuned_latency_ms, " ms"),
       speed_up_of(network.untuned_latency_ms, network.latency_ms), format_figure(layers_ms, " ms"));
+  if (const std::optional<EnergySummary>& energy = network.energy) {
+    fmt::print("  energy: {} an inference at {}; meter: {}\n",
+               format_figure(energy->winner.energy_mj(), " mJ"),
+               format_figure(energy->winner.power_w, " W"), describe_meter(*energy));
+  }
   if (!network.imported_from.empty()) {
     fmt::print("  {}\n", printable(fmt::format("imported from {} (driver {})",
                                                network.imported_from, network.target.driver)));

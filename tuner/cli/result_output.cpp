@@ -8,6 +8,7 @@
 
 #include "results/result_json.hpp"
 #include "tuner/cli/console.hpp"
+#include "tuner/cli/energy_output.hpp"
 #include "tuner/cli/fpga_output.hpp"
 #include "tuner/support/json.hpp"
 #include "tuner/support/text.hpp"
@@ -135,18 +136,31 @@ void print_group(std::span<const Result> results) {
   const Study& study = results.front().study;
   const CaseLabels labels = label_cases(results);
   const std::string shared = labels.shared.empty() ? "" : " " + describe_values(labels.shared);
-  fmt::print("{}\n\n",
+  const Objective objective = results.front().objective;
+  fmt::print("{}{}\n\n",
              printable(fmt::format("{}{} on {}{}", study.problem, shared, study.target.name,
                                    study.target.type == "fpga" ? " (" + study.target.platform + ")"
                                    : study.target.emulated     ? " (the emulator's times)"
-                                                               : "")));
+                                                               : "")),
+             objective == Objective::time ? "" : ", for the least " + name_of(objective));
   const bool is_modelled = results.front().source == Source::modelled;
-  Table table({"case", ">time ms", is_modelled ? ">error range" : ">95% interval", ">GB/s",
-               ">GFLOP/s", ">speed-up", ">of limit", "source"});
+  const std::vector<std::string> headings{
+      "case",      ">time ms", is_modelled ? ">error range" : ">95% interval",
+      ">GB/s",     ">GFLOP/s", ">speed-up",
+      ">of limit", "source"};
+  const bool has_meter =
+      std::ranges::any_of(results, [](const Result& result) { return result.energy.has_value(); });
+  const auto with_energy = [&](std::vector<std::string> cells,
+                               const std::vector<std::string>& more) {
+    if (has_meter) cells.insert(cells.end() - 1, more.begin(), more.end());
+    return cells;
+  };
+  Table table(with_energy(headings, energy_headings()));
   for (std::size_t i = 0; i < results.size(); ++i)
-    table.add_row(table_row(labels.own[i], results[i]));
+    table.add_row(with_energy(table_row(labels.own[i], results[i]), energy_cells(results[i])));
   table.print("  ");
   fmt::print("\n");
+  print_meters(results);
   if (std::ranges::any_of(results, [](const Result& result) { return result.fpga.has_value(); })) {
     print_resources(results, labels);
   }
@@ -166,6 +180,7 @@ void print_group(std::span<const Result> results) {
     if (const auto from = describe_import(result.study); !from.empty()) {
       fmt::print("    {}\n", printable(from));
     }
+    if (result.energy && result.objective != Objective::time) print_front(*result.energy);
     if (result.audit) print_audit(*result.audit);
     if (result.fpga && !result.fpga->bitstream.empty()) {
       fmt::print("    {}\n", printable(result.fpga->bitstream));

@@ -1,5 +1,6 @@
 #include "tuner/cli/command.hpp"
 #include "tuner/cli/console.hpp"
+#include "tuner/cli/device_flags.hpp"
 #include "tuner/cli/data_flags.hpp"
 #include "tuner/cli/result_output.hpp"
 #include "tuner/cli/run_outputs.hpp"
@@ -26,7 +27,8 @@ struct RunFlags {
 void print_choice(const RunFlags& flags, const Application& application) {
   for (const std::string& note : application.notes) print_note(note);
   if (application.is_overridden) return;
-  if (application.tuned_for) {
+  const Objective objective = flags.common.objective();
+  if (application.tuned_for && application.objective == objective) {
     if (application.tuned_for == application.the_case) return;
     print_note("using the config tuned for " + describe_values(*application.tuned_for));
     return;
@@ -37,6 +39,14 @@ void print_choice(const RunFlags& flags, const Application& application) {
     words.push_back(has_flag ? "--" + name : "--set");
     words.push_back((has_flag ? "" : name + "=") + value.to_string());
   }
+  if (objective != Objective::time) words.insert(words.end(), {"--objective", name_of(objective)});
+  if (application.tuned_for) {
+    print_note(fmt::format(
+        "no {} winner suits this case on {}, so the fastest config is used; with a meter, run:\n{}",
+        name_of(objective), application.device.target.name, shell_words(words)));
+    return;
+  }
+  if (!flags.common.profile.empty()) words.insert(words.end(), {"--profile", flags.common.profile});
   const std::optional<Study>& shipped = application.shipped_for;
   print_note(fmt::format("this case is not tuned on {}, so {} is used; to tune it:\n{}",
                          application.device.target.name,
@@ -59,11 +69,12 @@ ExitCode run_on_data(RunFlags& flags) {
   const GivenData given = read_given_data(problem, flags.inputs, flags.weights);
   const Store store(flags.common.database_path(), Store::Access::read);
   Application application =
-      choose_application(problem, select_devices(find_devices(), flags.common.device_words()),
-                         given.inputs, flags.common.settings(), store);
+      choose_application(problem, chosen_devices(flags.common),
+                         given.inputs, flags.common.settings(), store, flags.common.objective());
   const Target& target = application.device.target;
   const std::vector<std::string> unwritten =
       name_outputs(Space(problem, application.the_case, target), files);
+  restart_if_needed_by(application.device);
   load_only_driver(application.device.library);
   Executed executed = apply(problem, application, given.inputs);
   Json outputs = Json::object();
@@ -83,16 +94,18 @@ ExitCode run_on_data(RunFlags& flags) {
   print_choice(flags, application);
   if (problem.verification() == Verification::none) print_unverified(problem.name);
   if (flags.common.json) {
-    print_json({{"problem", problem.name},
-                {"device", target.name},
-                {"device_type", target.type},
-                {"case", json_of(application.the_case)},
-                {"config", json_of(application.configs.front())},
-                {"tuned", application.tuned_for.has_value()},
-                {"shipped", application.shipped_for.has_value()},
-                {"time_ms", target.emulated ? Json() : Json(executed.kernel_ms)},
-                {"output", paths.front()},
-                {"outputs", outputs}});
+    print_json(
+        {{"problem", problem.name},
+         {"device", target.name},
+         {"device_type", target.type},
+         {"case", json_of(application.the_case)},
+         {"config", json_of(application.configs.front())},
+         {"tuned", application.tuned_for.has_value()},
+         {"objective", application.tuned_for ? Json(name_of(application.objective)) : Json()},
+         {"shipped", application.shipped_for.has_value()},
+         {"time_ms", target.emulated ? Json() : Json(executed.kernel_ms)},
+         {"output", paths.front()},
+         {"outputs", outputs}});
   } else {
     fmt::print("{}\n", printable(fmt::format(
                            "wrote {}: {} {}, {} config, {} on {}", join(paths), problem.name,
@@ -126,6 +139,9 @@ Command add_run_command(CLI::App& app) {
       ->required()
       ->allow_extra_args(false);
   flags->common.add_to(*parser);
+  add_profile_flag(*parser, flags->common.profile);
+  add_binary_flags(*parser, flags->common);
+  flags->common.add_objective_to(*parser);
   return {parser, [flags] { return run_on_data(*flags); }};
 }
 

@@ -15,7 +15,11 @@ std::vector<std::string> device_names(const std::string& words) {
 }
 
 WinnerQuery winner_query_of(const std::string& problem, const CommonFlags& flags) {
-  return {problem, device_names(flags.device_words()), flags.settings()};
+  return {.problem = problem,
+          .devices = device_names(flags.device_words()),
+          .settings = flags.settings(),
+          .profile = flags.profile,
+          .objective = flags.objective()};
 }
 
 Winners stored_winners(const Store& store, const std::string& problem, const CommonFlags& flags) {

@@ -3,6 +3,7 @@
 #include "tuner/api/state.hpp"
 #include "tuner/cli/command.hpp"
 #include "tuner/cli/console.hpp"
+#include "tuner/cli/device_flags.hpp"
 #include "tuner/cli/data_flags.hpp"
 #include "tuner/cli/fpga_flags.hpp"
 #include "tuner/cli/model_selection.hpp"
@@ -31,6 +32,8 @@ struct SweepFlags {
   std::string timeout;
   std::string build_timeout;
   std::string strategy;
+  std::optional<std::string> meter;
+  std::optional<std::string> meter_command;
   DataFlags data;
 };
 
@@ -47,10 +50,15 @@ const std::atomic<bool>* catch_interrupts() {
 
 v1::SweepOptions options_of(const SweepFlags& flags) {
   v1::SweepOptions options;
+  const MeterChoice from_environment = Access::state(options)->sweep.meter;
   SweepOptions& detail = Access::edit(options).sweep = flags.options;
+  detail.meter = from_environment;
   detail.run_timeout_s = seconds_of("--timeout", flags.timeout);
   detail.build_timeout_s = seconds_of("--build-timeout", flags.build_timeout);
   options.strategy(flags.strategy);
+  if (flags.meter) options.meter(*flags.meter);
+  if (flags.meter_command) options.meter_command(*flags.meter_command);
+  if (!flags.common.objective_name.empty()) options.objective(flags.common.objective_name);
   if (const auto trials = parse_integer(flags.budget); trials > 0) {
     options.trials(*trials);
   } else if (const auto seconds = parse_duration(flags.budget)) {
@@ -114,8 +122,11 @@ ExitCode end_of_sweep(const SweepReport& report, const std::filesystem::path& da
 ExitCode run_model_sweep(const SweepFlags& flags, const CLI::App& parser) {
   const auto start = std::chrono::steady_clock::now();
   refuse_flags_for_model(parser, {"--input", "--budget", "--strategy", "--seed", "--jobs",
-                                  "--timeout", "--build-timeout", "--retry-failed", "--fresh"});
+                                  "--timeout", "--build-timeout", "--retry-failed", "--fresh",
+                                  "--objective", "--meter", "--meter-command"});
+  flags.common.refuse_objective_for_model();
   SweepOptions options = Access::state(options_of(flags))->sweep;
+  check_meter_choice(options.meter);
   const Network network = selected_network(flags.problem, flags.common, flags.data.inputs);
   const std::vector<Device> devices = devices_for_model(flags.common);
   Store store(flags.common.database_path(), Store::Access::write);
@@ -155,6 +166,8 @@ Command add_sweep_command(CLI::App& app, const std::string& command_line) {
                    "A built-in name, a problem file, a T1 file or MODEL.onnx")
       ->required();
   flags->common.add_to(*parser);
+  add_profile_flag(*parser, flags->common.profile);
+  add_binary_flags(*parser, flags->common);
   parser
       ->add_option("--preset", flags->preset,
                    "A named set of case values and parameters, from the problem")
@@ -162,6 +175,17 @@ Command add_sweep_command(CLI::App& app, const std::string& command_line) {
   flags->data.add_to(*parser);
   parser->add_option("--budget", flags->budget, "Trials per case (200), or time in all (90s, 5m)");
   parser->add_option("--strategy", flags->strategy, join(strategy_names()));
+  flags->common.add_objective_to(*parser);
+  CLI::Option* meter =
+      parser
+          ->add_option("--meter", flags->meter,
+                       "auto (default, or $CLTUNE_METER), none, nvml, rapl, hwmon or battery")
+          ->type_name("KIND");
+  parser
+      ->add_option("--meter-command", flags->meter_command,
+                   "A shell command that reads your own meter (default: $CLTUNE_METER_COMMAND)")
+      ->type_name("COMMAND")
+      ->excludes(meter);
   parser->add_option("--seed", options.seed, "Seed of the search")->check(CLI::NonNegativeNumber);
   parser->add_option("--jobs", options.jobs, "Parallel builds (default: one per core)")
       ->check(CLI::Range(1, 1024));

@@ -138,8 +138,10 @@ Problem read_t1(const JsonNode& root, const std::string& file_name, const Proble
   Problem problem = t1::countable_problem(space, file_name);
 
   SearchAdvice advice;
-  findings.attempt([&] { t1::check_objective(root, findings); });
+  std::string objective;
+  findings.attempt([&] { objective = t1::read_objective(root, findings); });
   findings.attempt([&] { advice = t1::read_search_advice(root, findings); });
+  advice.objective = objective;
   findings.attempt([&] {
     const JsonNode& kernel = root.at("KernelSpecification");
     if (auto runnable = t1::runnable_problem(kernel, space, file_name, files, findings)) {

@@ -79,29 +79,41 @@ SearchAdvice read_search_advice(const JsonNode& root, Findings& findings) {
   return advice;
 }
 
-void check_objective(const JsonNode& root, Findings& findings) {
+std::string read_objective(const JsonNode& root, Findings& findings) {
   const JsonNode* general = field_of(root, "General");
-  if (general == nullptr) return;
+  if (general == nullptr) return "";
   findings.pass_over_others(*general, {"FormatVersion", "Objective", "Minimize"});
   if (const JsonNode* version = field_of(*general, "FormatVersion");
       version != nullptr && literal_of(*version) != Value(1)) {
     findings.note(*version, "the file is read as version 1");
   }
   bool is_rate = false;
+  std::string wanted;
   if (const JsonNode* objective = field_of(*general, "Objective")) {
     const std::string name = to_lower(objective->as_string());
-    const std::vector<std::string> rates{"gflops", "gflop/s", "gb/s", "throughput"};
-    is_rate = std::ranges::count(rates, name) > 0;
-    if (!is_rate && name != "time" && name != "runtime") {
-      objective->fail(
-          fmt::format("only time can be optimised, not \"{}\"", objective->as_string()));
+    const auto is_among = [&](const std::vector<std::string>& names) {
+      return std::ranges::count(names, name) > 0;
+    };
+    const bool is_efficiency = is_among({"gflops/w", "gflop/s/w", "gflop/j"});
+    is_rate = is_efficiency || is_among({"gflops", "gflop/s", "gb/s", "throughput"});
+    if (is_efficiency || is_among({"energy", "nvml_energy"})) wanted = "energy";
+    if (name == "edp") wanted = "edp";
+    if (!is_rate && wanted.empty() && !is_among({"time", "runtime"})) {
+      objective->fail(fmt::format("only time, energy or edp can be optimised, not \"{}\"",
+                                  objective->as_string()));
     }
-    if (is_rate) findings.note(*objective, "time is minimised and shown in its place");
+    if (is_rate)
+      findings.note(*objective, fmt::format("{} is minimised and shown in its place",
+                                            is_efficiency ? "energy" : "time"));
   }
   if (const JsonNode* minimise = field_of(*general, "Minimize");
       minimise != nullptr && minimise->as_bool() == is_rate) {
-    minimise->fail("this asks for the slowest config; only the fastest can be sought");
+    minimise->fail(
+        wanted.empty()
+            ? "this asks for the slowest config; only the fastest can be sought"
+            : "this asks for the most wasteful config; only the most frugal can be sought");
   }
+  return wanted;
 }
 
 }  // namespace cltune::t1

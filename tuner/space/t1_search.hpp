@@ -8,7 +8,7 @@ namespace cltune::t1 {
 /// From the file's Search and Budget. Throws InputError.
 [[nodiscard]] SearchAdvice read_search_advice(const JsonNode& root, Findings& findings);
 
-/// Reads General. Throws InputError if the best config would not be the fastest.
-void check_objective(const JsonNode& root, Findings& findings);
+/// Reads General, for SearchAdvice::objective. Throws InputError for one that cltune lacks.
+[[nodiscard]] std::string read_objective(const JsonNode& root, Findings& findings);
 
 }  // namespace cltune::t1

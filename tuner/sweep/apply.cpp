@@ -18,10 +18,12 @@ struct DeviceOffer {
   Space space;
   std::optional<TunedChoice> tuned;
 
-  [[nodiscard]] auto rank() const {
+  [[nodiscard]] auto rank(Objective objective) const {
     const Target& target = device->target;
-    return std::tuple(target.emulated, !tuned, tuned ? tuned->expected_ms : 0,
-                      target.type != "gpu");
+    const bool has_cost = objective != Objective::time && tuned && tuned->expected_load;
+    return std::tuple(target.emulated, !has_cost,
+                      has_cost ? tuned->expected_load->cost(objective) : 0, !tuned,
+                      tuned ? tuned->expected_ms : 0, target.type != "gpu");
   }
 };
 
@@ -64,14 +66,16 @@ void choose_configs(const DeviceOffer& offer, const std::vector<Setting>& settin
 
 Application choose_application(const Problem& problem, const std::vector<Device>& devices,
                                const NamedInputs& inputs, const std::vector<Setting>& settings,
-                               const Store& store) {
+                               const Store& store, Objective objective) {
   problem.check_names(settings);
   const auto [the_case, layouts] = case_of_data(problem, inputs, settings);
   std::vector<DeviceOffer> offers;
   std::string refusal = "there is no device";
   for (const Device& device : devices) {
-    if (!device.target.has_compiler) {
-      refusal = device.target.name + " cannot build from source, and \"run\" loads no bitstream";
+    if (!device.target.has_compiler && (device.target.type == "fpga" || !device.can_get_programs())) {
+      refusal = device.target.name + " cannot build from source" +
+                (device.target.type == "fpga" ? ", and \"run\" loads no bitstream"
+                                              : "; give --offline-compiler or --binaries");
       continue;
     }
     Space space(problem, the_case, device.target);
@@ -79,14 +83,16 @@ Application choose_application(const Problem& problem, const std::vector<Device>
       refusal = *reason;
       continue;
     }
-    std::optional<TunedChoice> tuned = choose_tuned_config(space, store);
+    std::optional<TunedChoice> tuned = choose_tuned_config(space, store, objective);
     offers.push_back({&device, std::move(space), std::move(tuned)});
   }
   if (offers.empty()) throw InputError("{}: {}", inputs.front().second.label, refusal);
-  const DeviceOffer& offer = *std::ranges::min_element(offers, {}, &DeviceOffer::rank);
+  const DeviceOffer& offer = *std::ranges::min_element(
+      offers, {}, [&](const DeviceOffer& one) { return one.rank(objective); });
   Application application{*offer.device, the_case, layouts};
   if (const auto note = precision_note(offer.space)) application.notes.push_back(*note);
   choose_configs(offer, settings, store, application);
+  if (offer.tuned) application.objective = offer.tuned->objective;
   return application;
 }
 

@@ -24,15 +24,19 @@ struct Application {
   /// The settings changed a tuned or a shipped config.
   bool is_overridden = false;
   std::vector<std::string> notes;
+  /// What the first config won, if it is a tuned one.
+  Objective objective = Objective::time;
 };
 
-/// Picks the device with the fastest tuned config, else a GPU before a CPU. Parameters in
-/// `settings` override the config. Throws InputError if no device can take the data.
+/// Picks the device whose tuned config is best by the objective, else the fastest, else a GPU
+/// before a CPU. Parameters in `settings` override the config. Throws InputError if no device can
+/// take the data.
 [[nodiscard]] Application choose_application(const Problem& problem,
                                              const std::vector<Device>& devices,
                                              const NamedInputs& inputs,
                                              const std::vector<Setting>& settings,
-                                             const Store& store);
+                                             const Store& store,
+                                             Objective objective = Objective::time);
 
 /// Runs the first config that works, and leaves only that one in the application.
 [[nodiscard]] Executed apply(const Problem& problem, Application& application,

@@ -34,16 +34,23 @@ int kinship(const Target& ours, const Target& theirs) {
 
 }  // namespace
 
-std::optional<TunedChoice> choose_tuned_config(const Space& space, const Store& store) {
-  return choose_tuned_config(space, winners_on(space.target(), space.problem(), store), {});
+std::optional<TunedChoice> choose_tuned_config(const Space& space, const Store& store,
+                                               Objective objective) {
+  const auto choose = [&](Objective wanted) {
+    return choose_tuned_config(space, winners_on(space.target(), space.problem(), store, wanted),
+                               {});
+  };
+  const std::optional<TunedChoice> choice = choose(objective);
+  return choice || objective == Objective::time ? choice : choose(Objective::time);
 }
 
-std::vector<Result> winners_on(const Target& target, const Problem& problem, const Store& store) {
+std::vector<Result> winners_on(const Target& target, const Problem& problem, const Store& store,
+                               Objective objective) {
   const std::string target_key = target.key();
   const auto is_related = [&](const Study& study) {
     return study.problem == problem.name && study.target.key() == target_key && !study.is_shipped();
   };
-  return find_winners(store, is_related, &problem).current;
+  return find_winners(store, is_related, &problem, objective).current;
 }
 
 std::optional<TunedChoice> choose_tuned_config(const Space& space,
@@ -58,9 +65,15 @@ std::optional<TunedChoice> choose_tuned_config(const Space& space,
     const auto config = config_of(space.axes(), result.winner->config);
     if (!distance || !config || space.broken_by(*config) != nullptr) continue;
     if (best && best->distance <= *distance) continue;
-    best = {*config, result.study.the_case, *distance,
+    best = {*config,
+            result.study.the_case,
+            *distance,
             *result.time_ms * work.bytes / result.study.work.bytes,
-            result.winner->outcome.find("check", "error")};
+            result.winner->outcome.find("check", "error"),
+            result.objective};
+    if (!result.energy) continue;
+    best->expected_load = result.energy->winner;
+    best->expected_load->run_ms *= work.bytes / result.study.work.bytes;
   }
   return best;
 }

@@ -21,16 +21,22 @@ struct TunedChoice {
   double expected_ms = 0;
   /// What it was found to be off by, if it was tuned within a limit and not the tolerance.
   std::optional<double> error;
+  /// What it won.
+  Objective objective = Objective::time;
+  /// Under a meter, with the time scaled as above.
+  std::optional<EnergyPoint> expected_load;
 };
 
 /// The current winner on the space's target whose case is the most like the space's, among those
 /// that are valid in it. Cases are alike only if their type and build-time sizes are equal.
-[[nodiscard]] std::optional<TunedChoice> choose_tuned_config(const Space& space,
-                                                             const Store& store);
+/// Where there is none for the objective, it is the fastest.
+[[nodiscard]] std::optional<TunedChoice> choose_tuned_config(const Space& space, const Store& store,
+                                                             Objective objective = Objective::time);
 
 /// The problem's current winners on the target, for a caller who chooses for many cases.
 [[nodiscard]] std::vector<Result> winners_on(const Target& target, const Problem& problem,
-                                             const Store& store);
+                                             const Store& store,
+                                             Objective objective = Objective::time);
 
 /// Which other cases a config may be borrowed from.
 using CaseTest = std::function<bool(const Case&)>;

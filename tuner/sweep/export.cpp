@@ -17,12 +17,23 @@ namespace {
 
 constexpr std::array<std::string_view, 4> kExportFormatNames{"header", "json", "csv", "t4"};
 
+/// A results file vouches that its winners are of its version of the problem.
+StudyRecord current_record(const Store& store, Problem problem, const Result& winner) {
+  StudyRecord record = store.record_of(winner.study, winner.objective);
+  problem.supplied = record.supplied;
+  std::erase_if(record.other_winners, [&](const Result& other) {
+    return !other.time_low_ms ||
+           (other.winner->problem_id != winner.winner->problem_id && !is_result_of(problem, other));
+  });
+  return record;
+}
+
 std::string results_file_text(const Store& store, const ExportChoice& choice,
                               std::size_t most_trials, std::vector<std::string>& warnings) {
   ResultsFile file{choice.problem};
   file.records.reserve(choice.winners.size());
   for (const Result& winner : choice.winners) {
-    file.records.push_back(store.record_of(winner.study));
+    file.records.push_back(current_record(store, choice.problem, winner));
     file.facts[winner.study.target.key()] = store.facts(winner.study.target);
   }
   for (const auto& [name, text] : choice.problem.sources) {
@@ -66,6 +77,11 @@ Export header_export(ExportChoice& choice, const ExportOptions& options,
       choice.problem, choice.winners,
       {.prefix = options.prefix, .parameters_only = options.parameters_only, .stem = options.stem});
   warnings.insert(warnings.end(), header.notes.begin(), header.notes.end());
+  if (const Objective objective = options.query.objective; objective != Objective::time) {
+    header.text.insert(
+        0, fmt::format("/* Its configs were chosen for the least {}, not the least time. */\n",
+                       objective == Objective::energy ? "energy" : "product of energy and time"));
+  }
   if (std::ranges::any_of(choice.winners, &Study::is_shipped, &Result::study)) {
     header.text.insert(
         0, "/* Holds results that are shipped with cltune, from its makers' machines. */\n");
@@ -109,6 +125,9 @@ Export make_export(const Store& store, const ExportOptions& options,
   if (options.format == ExportFormat::t4) throw InputError("a T4 file holds trials, not winners");
   ExportChoice choice = choose_for_export(store, options.query, options.required);
   warnings.insert(warnings.end(), choice.warnings.begin(), choice.warnings.end());
+  const std::string lacking = describe_lacking_winners(store, options.query);
+  if (!lacking.empty() && choice.winners.empty()) throw Error(lacking);
+  if (!lacking.empty()) warnings.push_back(lacking);
   if (!choice.gaps.empty()) {
     throw Error("required results are missing, so nothing was written\n{}",
                 join(choice.gaps, "\n"));

@@ -1,10 +1,12 @@
 #include "tuner/sweep/winner_query.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "tuner/space/catalogue.hpp"
 #include "tuner/space/source.hpp"
 #include "tuner/support/error.hpp"
+#include "tuner/support/shell.hpp"
 #include "tuner/support/text.hpp"
 #include "tuner/sweep/device_selection.hpp"
 
@@ -51,8 +53,9 @@ void check_settings(const Problem& problem, const std::vector<Setting>& settings
   (void)select_cases(problem.case_fields, settings);
 }
 
-bool is_on_device(const Study& study, const std::vector<std::string>& words) {
-  return std::ranges::any_of(words,
+bool is_on_device(const Study& study, const WinnerQuery& query) {
+  if (!query.profile.empty() && study.target.imposed_profile != query.profile) return false;
+  return std::ranges::any_of(query.devices,
                              [&](const auto& word) { return names_target(word, study.target); });
 }
 
@@ -64,6 +67,19 @@ std::string local_file_of(const std::vector<Study>& studies) {
   const bool is_builtin =
       latest.origin.empty() && std::ranges::count(builtin_problem_names(), latest.problem) > 0;
   return is_builtin ? latest.problem : "";
+}
+
+/// As it would be typed into a shell.
+std::string sweep_command_for(const Study& study, Objective objective) {
+  std::vector<std::string> words{"cltune", "sweep",
+                                 study.origin.empty() ? study.problem : study.origin};
+  for (const NamedValue& value : study.the_case)
+    words.insert(words.end(), {"--set", describe({value})});
+  // --device splits its value at commas.
+  words.insert(words.end(), {"--device", study.target.name.substr(0, study.target.name.find(',')),
+                             "--objective", name_of(objective)});
+  for (std::string& word : words) word = shell_word(word);
+  return join(words, " ");
 }
 
 }  // namespace
@@ -102,9 +118,10 @@ Winners query_winners(const Store& store, const WinnerQuery& query) {
   }
 
   const auto is_wanted = [&](const Study& study) {
-    return is_named(study) && is_on_device(study, query.devices);
+    return is_named(study) && is_on_device(study, query);
   };
-  Winners winners = find_winners(store, studies, is_wanted, given ? &*given : nullptr);
+  Winners winners =
+      find_winners(store, studies, is_wanted, given ? &*given : nullptr, query.objective);
   if (query.settings.empty()) return winners;
   std::map<std::int64_t, std::vector<CaseField>> fields;
   std::erase_if(winners.current, [&](const Result& result) {
@@ -116,6 +133,32 @@ Winners query_winners(const Store& store, const WinnerQuery& query) {
     return !has_settings(result, entry->second, query.settings);
   });
   return winners;
+}
+
+std::string describe_lacking_winners(const Store& store, const WinnerQuery& query) {
+  constexpr std::size_t kMostListed = 5;
+  if (query.objective == Objective::time) return "";
+  const auto place_of = [](const Study& study) {
+    return std::tuple(study.problem, device_of(study.target), describe(study.the_case));
+  };
+  // A setting may leave out a winner for its config, and then none is lacking.
+  WinnerQuery other = query;
+  other.settings.clear();
+  std::set<std::tuple<std::string, std::string, std::string>> answered;
+  for (const Result& result : query_winners(store, other).current)
+    answered.insert(place_of(result.study));
+  other = query;
+  other.objective = Objective::time;
+  std::size_t count = 0;
+  std::string commands;
+  for (const Result& result : query_winners(store, other).current) {
+    if (result.study.is_foreign() || !answered.insert(place_of(result.study)).second) continue;
+    if (++count <= kMostListed) commands += "\n" + sweep_command_for(result.study, query.objective);
+  }
+  if (count == 0) return "";
+  return fmt::format("no {} winner is stored for {} with a fastest config; with a meter, run:{}{}",
+                     name_of(query.objective), count_of(count, "case"), commands,
+                     count > kMostListed ? "\n..." : "");
 }
 
 Problem stored_problem(const Store& store, const std::string& name_or_path,
@@ -163,8 +206,8 @@ std::vector<Result> stored_results(const Store& store, const Problem& problem,
   check_settings(problem, query.settings);
   std::vector<Result> results;
   for (const Study& study : studies) {
-    if (study.problem != problem.name || !is_on_device(study, query.devices)) continue;
-    std::optional<Result> result = store.best(study);
+    if (study.problem != problem.name || !is_on_device(study, query)) continue;
+    std::optional<Result> result = store.best(study, query.objective);
     if (result && has_settings(*result, problem.case_fields, query.settings)) {
       results.push_back(std::move(*result));
     }

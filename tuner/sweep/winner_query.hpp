@@ -25,6 +25,9 @@ struct WinnerQuery {
   std::vector<Setting> settings;
   /// If it is given, results are checked against it, and `problem` is not read.
   const Problem* loaded = nullptr;
+  /// If it is given, only results under this imposed profile, in its canonical spelling.
+  std::string profile;
+  Objective objective = Objective::time;
 };
 
 /// The latest stored problem of that name, else the built-in one, if there is either.
@@ -33,6 +36,10 @@ struct WinnerQuery {
 
 /// Throws InputError for a problem, device or setting that neither cltune nor the store knows.
 [[nodiscard]] Winners query_winners(const Store& store, const WinnerQuery& query);
+
+/// Says which of the query's cases have a fastest config and no winner for its objective, and how
+/// to get one. Empty if there are none.
+[[nodiscard]] std::string describe_lacking_winners(const Store& store, const WinnerQuery& query);
 
 /// The version of a problem that exports and checks use. For a stored name, that is the file or the
 /// built-in problem that was last swept here, else the newest stored version, which `notes` then

@@ -137,19 +137,20 @@ std::vector<std::pair<std::size_t, std::string>> version_order(const std::string
 }
 
 Winners find_winners(const Store& store, const std::function<bool(const Study&)>& wanted,
-                     const Problem* problem) {
-  return find_winners(store, store.studies(), wanted, problem);
+                     const Problem* problem, Objective objective) {
+  return find_winners(store, store.studies(), wanted, problem, objective);
 }
 
 Winners find_winners(const Store& store, const std::vector<Study>& studies,
-                     const std::function<bool(const Study&)>& wanted, const Problem* problem) {
+                     const std::function<bool(const Study&)>& wanted, const Problem* problem,
+                     Objective objective) {
   std::vector<Result> results;
   results.reserve(studies.size());
   {
     const Snapshot snapshot = store.snapshot();
     for (std::size_t i = studies.size(); i-- > 0;) {
       if (!wanted(studies[i])) continue;
-      if (auto result = store.best(studies[i])) results.push_back(std::move(*result));
+      if (auto result = store.best(studies[i], objective)) results.push_back(std::move(*result));
     }
   }
   const std::map<std::string, std::string> drivers = present_drivers(studies);

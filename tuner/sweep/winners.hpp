@@ -39,10 +39,11 @@ struct Winners {
 /// An imported result has no file here, and no driver makes it stale.
 [[nodiscard]] Winners find_winners(const Store& store,
                                    const std::function<bool(const Study&)>& wanted,
-                                   const Problem* problem = nullptr);
+                                   const Problem* problem = nullptr,
+                                   Objective objective = Objective::time);
 /// The same, for a caller who has read all of the store's studies.
 [[nodiscard]] Winners find_winners(const Store& store, const std::vector<Study>& studies,
                                    const std::function<bool(const Study&)>& wanted,
-                                   const Problem* problem);
+                                   const Problem* problem, Objective objective);
 
 }  // namespace cltune
