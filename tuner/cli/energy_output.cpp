@@ -20,7 +20,7 @@ std::vector<std::string> energy_cells(const Result& result) {
           format_figure(gflop_per_joule(result))};
 }
 
-std::string describe_meter(const EnergySummary& energy) {
+std::string meter_in_words(const EnergySummary& energy) {
   return printable(energy.meter) + (energy.is_shared ? ", which sees more than this device" : "") +
          (energy.idle_w ? ", " + format_figure(energy.idle_w, " W when idle (included)") : "");
 }
@@ -29,7 +29,7 @@ void print_meters(std::span<const Result> results) {
   std::set<std::string> seen;
   for (const Result& result : results) {
     if (!result.energy || !seen.insert(result.energy->meter).second) continue;
-    fmt::print("  meter: {}\n", describe_meter(*result.energy));
+    fmt::print("  meter: {}\n", meter_in_words(*result.energy));
   }
   if (!seen.empty()) fmt::print("  mJ and W are of runs in a row, with warm caches\n\n");
 }

@@ -13,7 +13,7 @@ namespace cltune::cli {
 [[nodiscard]] std::vector<std::string> energy_cells(const Result& result);
 
 /// "NVML, 70.2 W when idle".
-[[nodiscard]] std::string describe_meter(const EnergySummary& energy);
+[[nodiscard]] std::string meter_in_words(const EnergySummary& energy);
 
 /// A line for each meter of the results.
 void print_meters(std::span<const Result> results);

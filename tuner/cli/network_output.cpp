@@ -43,7 +43,7 @@ void print_network(const NetworkResult& network, const std::string& label) {
   if (const std::optional<EnergySummary>& energy = network.energy) {
     fmt::print("  energy: {} an inference at {}; meter: {}\n",
                format_figure(energy->winner.energy_mj(), " mJ"),
-               format_figure(energy->winner.power_w, " W"), describe_meter(*energy));
+               format_figure(energy->winner.power_w, " W"), meter_in_words(*energy));
   }
   if (!network.imported_from.empty()) {
     fmt::print("  {}\n", printable(fmt::format("imported from {} (driver {})",
