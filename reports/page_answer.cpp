@@ -34,7 +34,7 @@ Json page_lead(const Json& document, const Json& verdict) {
 
 /// What the verdict of this `kind` compares, and its source.
 std::pair<Json, Json> page_amount(const Json& result, const std::string& kind) {
-  if (kind == "frugal") return {result.at("energy_mj"), result.at("energy_source")};
+  if (kind == "frugal") return {result.at("least_energy_mj"), result.at("energy_source")};
   return {kind == "kernel" ? result.at("time_ms") : page_total_ms(result), result.at("source")};
 }
 

@@ -11,6 +11,15 @@ namespace {
 
 constexpr int kTableTimeDigits = 4;
 
+Json page_energy_winner(const Json& winner) {
+  if (winner.is_null()) return {};
+  return {{"config", page_text(winner.at("config"))},
+          {"time", page_number(winner.at("time_ms"), kTableTimeDigits)},
+          {"energy", page_number(winner.at("energy_mj"))},
+          {"power", page_number(winner.at("power_w"))},
+          {"efficiency", page_number(winner.at("gflop_per_s_per_w"))}};
+}
+
 Json page_winner(const Json& document, const Json& result) {
   const Json& time = result.at("time_ms");
   const Json& interval = result.at("time_ci_ms");
@@ -29,6 +38,9 @@ Json page_winner(const Json& document, const Json& result) {
       {"gb_per_s", page_number(result.at("gb_per_s"))},
       {"speed_up", page_number(result.at("speed_up"))},
       {"energy", page_number(result.at("energy_mj"))},
+      {"power", page_number(result.at("power_w"))},
+      {"efficiency", page_number(result.at("gflop_per_s_per_w"))},
+      {"energy_winner", page_energy_winner(result.at("energy_winner"))},
       {"source", result.at("source")},
       {"estimate", estimate},
       {"baseline_estimate",

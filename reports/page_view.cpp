@@ -111,7 +111,11 @@ Json page_view(const Json& document) {
             {"networks", networks},
             {"has_problems", has_problems},
             {"has_transfers", any_has("transfer_ms")},
-            {"has_energy", any_has("energy_mj")},
+            {"has_energy", any_has("least_energy_mj")},
+            {"has_power", any_has("power_w")},
+            {"has_energy_front",
+             std::ranges::any_of(
+                 results, [](const Json& result) { return !result.at("energy_points").empty(); })},
             {"has_fpga", any_has("fpga")},
             {"has_modelled", sources.contains("modelled")},
             {"has_compiler", sources.contains("compiler")},

@@ -33,6 +33,8 @@ struct ReportEntry {
   ReportedProblem problem;
   /// What the board's description says, for a device whose bandwidth is not measured.
   std::optional<double> board_gb_per_s;
+  /// The same study's winner for energy, if it is current.
+  std::optional<Result> energy_winner;
 
   /// Equal for entries that answer the same question.
   [[nodiscard]] std::string question() const;

@@ -4,6 +4,7 @@
 #include <functional>
 #include <set>
 
+#include "reports/report_energy.hpp"
 #include "reports/report_summary.hpp"
 #include "reports/report_words.hpp"
 
@@ -126,6 +127,7 @@ std::vector<std::string> caveats_of(const Comparison& comparison) {
         return !has_transfers(contender) && std::ranges::any_of(row.contenders, has_transfers);
       },
       ", so the ranking with transfers is of the others.");
+  add_meter_caveats(comparison, caveats);
   add_gap_caveat(comparison, caveats);
   return caveats;
 }

@@ -38,18 +38,37 @@ Json report_csv_row(const Json& document, const Json& the_case, std::size_t plac
   row["verdict"] = outcome_in(the_case.at("kernel"), result, "time_ms");
   row["verdict_source"] = the_case.at("kernel").at("source");
   row["verdict_with_transfers"] = outcome_in(the_case.at("with_transfers"), result, "transfer_ms");
-  row["verdict_energy"] = outcome_in(the_case.at("frugal"), result, "energy_mj");
+  row["verdict_energy"] = outcome_in(the_case.at("frugal"), result, "least_energy_mj");
   const Json& interval = result.at("time_ci_ms");
   row["time_ms"] = result.at("time_ms");
   row["time_low_ms"] = interval.is_null() ? Json() : interval.at(0);
   row["time_high_ms"] = interval.is_null() ? Json() : interval.at(1);
-  for (const char* name :
-       {"source", "baseline_ms", "baseline_source", "speed_up", "transfer_ms", "energy_mj",
-        "energy_source", "gb_per_s", "gflop_per_s", "share_of_limit", "storage", "arithmetic",
-        "verified", "origin", "date", "command"}) {
+  for (const char* name : {"source",
+                           "baseline_ms",
+                           "baseline_source",
+                           "speed_up",
+                           "transfer_ms",
+                           "energy_mj",
+                           "energy_source",
+                           "gb_per_s",
+                           "gflop_per_s",
+                           "share_of_limit",
+                           "storage",
+                           "arithmetic",
+                           "verified",
+                           "origin",
+                           "date",
+                           "command",
+                           "power_w",
+                           "idle_power_w",
+                           "gflop_per_s_per_w",
+                           "meter",
+                           "least_energy_mj"}) {
     row[name] = result.at(name);
   }
   add_prefixed("config.", result.at("config"), row);
+  if (const Json& frugal = result.at("energy_winner"); !frugal.is_null())
+    add_prefixed("energy_winner.", frugal, row);
   if (const Json& fpga = result.at("fpga"); !fpga.is_null()) {
     add_prefixed("resources.", fpga.at("figures"), row);
     row["resources.source"] = fpga.at("source");
@@ -79,6 +98,10 @@ void add_network_rows(const Json& document, const Json& network, std::vector<Jso
                                   {"time_ms", run.at("latency_ms")},
                                   {"untuned_ms", run.at("untuned_latency_ms")},
                                   {"layers_ms", run.at("layers_ms")}});
+    if (!run.at("energy_mj").is_null()) {
+      for (const char* name : {"energy_mj", "power_w", "idle_power_w", "meter"})
+        rows.back()[name] = run.at(name);
+    }
     if (!run.at("old_latency_ms").is_null()) rows.back()["old_ms"] = run.at("old_latency_ms");
     for (const Json& layer : network.at("layers")) {
       const Json& cell = layer.at("runs").at(place);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "reports/report_energy.hpp"
 #include "reports/report_summary.hpp"
 #include "reports/report_verdict.hpp"
 #include "results/result_json.hpp"
@@ -174,11 +175,9 @@ Json contender_json(std::size_t comparison, const Row& row, const Contender& con
   counts["tried"] = result.counts.tried + result.counts.reused;
   counts.erase("reused");
   if (result.counts.space == 0) counts["space"] = nullptr;
-  const Observation* energy = energy_of(result);
   const bool is_known = !study.is_foreign();
   json["speed_up"] = ratio_json(result.baseline_ms, result.time_ms);
-  json["energy_mj"] = energy != nullptr ? Json(energy->value) : Json();
-  json["energy_source"] = energy != nullptr ? Json(name_of(energy->source)) : Json();
+  add_energy_fields(*contender.entry, json);
   json["flops_per_byte"] = is_known ? ratio_json(study.work.flops, study.work.bytes) : Json();
   json["storage"] = is_known ? Json(name_of(study.work.storage)) : Json();
   json["verified"] =

@@ -106,7 +106,8 @@ class MarkdownView {
         {"day", day_of(result.at("date"))},
         {"command", result.at("command")},
         {"failures", result.at("failures")}};
-    for (const char* name : {"time_ms", "transfer_ms", "energy_mj", "speed_up"}) {
+    for (const char* name :
+         {"time_ms", "transfer_ms", "energy_mj", "speed_up", "power_w", "gflop_per_s_per_w"}) {
       view[name] = figure_cell(result.at(name));
     }
     for (const auto& [cell, source] :
@@ -115,6 +116,12 @@ class MarkdownView {
       if (result.at(cell).is_null() || origin == "measured" || origin == result.at("source"))
         continue;
       view[cell] = fmt::format("{} ({})", figure_cell(result.at(cell)), origin.get<std::string>());
+    }
+    Json& frugal = view["energy_winner"] = result.at("energy_winner");
+    if (!frugal.is_null()) {
+      frugal["config"] = values_in_words(frugal.at("config"), true);
+      for (const char* name : {"time_ms", "energy_mj", "power_w", "gflop_per_s_per_w"})
+        frugal[name] = figure_cell(frugal.at(name));
     }
     view.update(result.at("counts"));
     return view;
@@ -136,6 +143,8 @@ class MarkdownView {
           keep_chart(fmt::format("throughput-{}", number), throughput_svg(document_, comparison));
       view["speed_up_chart"] =
           keep_chart(fmt::format("speed-up-{}", number), speed_up_svg(document_, comparison));
+      view["energy_chart"] =
+          keep_chart(fmt::format("energy-{}", number), energy_front_svg(document_, comparison));
     }
     for (const Json& row : comparison.at("rows")) {
       Json shown{{"x", row.at("x")}};
@@ -148,6 +157,8 @@ class MarkdownView {
       for (const Json& id : row.at("results")) {
         const Json& result = document_.at("results").at(id.get<std::size_t>());
         if (!result.at("failures").empty()) view["has_failures"] = true;
+        if (!result.at("power_w").is_null()) view["has_power"] = true;
+        if (!result.at("energy_winner").is_null()) view["has_energy_winners"] = true;
         view["results"].push_back(result_view(result, metric));
       }
     }

@@ -8,6 +8,7 @@
 #include "reports/report_items.hpp"
 #include "reports/report_words.hpp"
 #include "results/network_label.hpp"
+#include "results/result_json.hpp"
 #include "tuner/support/json.hpp"
 #include "tuner/support/text.hpp"
 
@@ -77,6 +78,9 @@ Json network_json(const NetworkRuns& runs, const Labels& labels, const auto& dev
                       {"driver", result.target.driver},
                       {"date", result.created_at},
                       {"command", result.command}});
+    const Json energy = energy_json(result.energy);
+    for (const char* name : {"energy_mj", "power_w", "idle_power_w", "meter"})
+      totals.back()[name] = energy.at(name);
   }
   judge_cells(totals, "latency_ms");
   Json layers = Json::array();
@@ -149,6 +153,7 @@ Json network_view(const Json& document, const Json& network) {
       {"headline", network.at("headline")},
       {"has_rivals", network.at("runs").size() > 1},
       {"has_old", false},
+      {"has_network_energy", false},
       {"runs", Json::array()},
       {"layers", Json::array()}};
   for (const Json& run : network.at("runs")) {
@@ -156,8 +161,12 @@ Json network_view(const Json& document, const Json& network) {
     shown.update({{"device", page_device(document, run.at("device"))},
                   {"sum", page_number(run.at("layers_ms"))},
                   {"untuned", page_number(run.at("untuned_latency_ms"))},
+                  {"energy", page_number(run.at("energy_mj"))},
+                  {"power", page_number(run.at("power_w"))},
+                  {"meter", page_text(run.at("meter"))},
                   {"old", page_number(run.at("old_latency_ms"))}});
     if (!run.at("old_latency_ms").is_null()) view["has_old"] = true;
+    if (!run.at("energy_mj").is_null()) view["has_network_energy"] = true;
     view["runs"].push_back(std::move(shown));
   }
   for (const Json& layer : network.at("layers")) {

@@ -9,6 +9,8 @@ namespace cltune::reporting {
 
 [[nodiscard]] std::string throughput_svg(const Json& document, const Json& comparison);
 [[nodiscard]] std::string speed_up_svg(const Json& document, const Json& comparison);
+/// Of the comparison's result that has the longest front.
+[[nodiscard]] std::string energy_front_svg(const Json& document, const Json& comparison);
 [[nodiscard]] std::string changes_svg(const Json& document);
 
 }  // namespace cltune::reporting

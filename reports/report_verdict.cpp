@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "reports/report_energy.hpp"
 #include "reports/report_words.hpp"
 #include "tuner/support/json.hpp"
 
@@ -12,11 +13,7 @@ namespace {
 
 std::optional<Score> score_of(const Contender& contender, Measure measure) {
   const Result& result = contender.result();
-  if (measure == Measure::energy) {
-    const Observation* energy = energy_of(result);
-    if (energy == nullptr) return std::nullopt;
-    return Score{nullptr, energy->value, energy->value, energy->value, energy->source};
-  }
+  if (measure == Measure::energy) return energy_score(*contender.entry);
   Score score = time_score(result);
   if (measure == Measure::measured_only && score.source != Source::measured) return std::nullopt;
   if (measure == Measure::with_transfers) {
@@ -89,20 +86,19 @@ std::string Verdict::text() const {
   if (source() != Source::measured) {
     sentences += fmt::format(" This rests on a {} figure.", name_of(source()));
   }
+  if (measure == Measure::energy) {
+    std::vector<const Contender*> named;
+    named.reserve(leaders.size() + 1);
+    for (const Score& leader : leaders) named.push_back(leader.contender);
+    if (runner_up) named.push_back(runner_up->contender);
+    sentences += " " + describe_energy_winners(named);
+  }
   if (!unknown.empty() && measure != Measure::measured_only) {
     sentences +=
         fmt::format(" {} not known for {}.",
                     measure == Measure::energy ? "Energy is" : "Transfers are", listed(unknown));
   }
   return sentences;
-}
-
-const Observation* energy_of(const Result& result) {
-  const Observation* latest = nullptr;
-  for (const Observation& item : result.winner.value().outcome.observations) {
-    if (item.metric == "energy_mj" && item.value > 0) latest = &item;
-  }
-  return latest;
 }
 
 Score time_score(const Result& result) {

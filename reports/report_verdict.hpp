@@ -42,9 +42,6 @@ struct Verdict {
   [[nodiscard]] std::string text() const;
 };
 
-/// The winner's latest observation of energy; null if it has none.
-[[nodiscard]] const Observation* energy_of(const Result& result);
-
 /// The time with its interval, which is a point if the result is unconfirmed.
 [[nodiscard]] Score time_score(const Result& result);
 

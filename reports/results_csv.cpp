@@ -50,6 +50,11 @@ Json results_csv_row(const Result& result) {
   row["timestamp"] = result.created_at;
   add_members("config");
   add_members("resources");
+  if (!result.energy) return row;
+  for (const char* name : {"objective", "energy_mj", "power_w", "idle_power_w", "energy_run_ms",
+                           "edp", "gflop_per_s_per_w", "meter"}) {
+    row[name] = shown[name];
+  }
   return row;
 }
 

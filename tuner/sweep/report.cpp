@@ -35,6 +35,16 @@ ReportedProblem reported_problem(const Store& store, const Study& study) {
   return reported;
 }
 
+/// Empty if there is none, or if the problem has changed since in a way that concerns it.
+std::optional<Result> energy_winner_beside(const Store& store, const Result& fastest) {
+  std::optional<Result> winner = store.confirmed_winner(fastest.study, Objective::energy);
+  const bool is_current =
+      winner && winner->energy &&
+      (winner->winner->problem_id == fastest.winner->problem_id || !fastest.study.has_problem ||
+       is_result_of(store.problem_of(fastest.study), *winner));
+  return is_current ? winner : std::nullopt;
+}
+
 /// Of two results of one device and case, the higher is reported.
 auto standing_in_report(const Result& result) {
   constexpr auto kLevels =
@@ -68,6 +78,7 @@ class EntryChoice {
       ReportEntry entry{
           {}, &store, is_board ? study.target.name : device_of(study.target), problem->second};
       if (is_board) entry.board_gb_per_s = board_bandwidth(study.target.name);
+      entry.energy_winner = energy_winner_beside(store, result);
       entry.result = std::move(result);
       // A shipped result is of another machine, even where the device has the same name.
       const bool is_apart = keeps_shipped_apart_ && entry.result.study.is_shipped();

@@ -24,6 +24,12 @@ function chooseResult(section, report, results) {
 
 const CHART_SECTIONS = {
   speed: (report, comparison) => showFigures("speed", speedFigures(report, comparison), "No config worked on any device."),
+  energy(report, comparison) {
+    const metered = resultsOf(report, comparison).filter((result) => result.energy_points.length > 0);
+    const x = choose("energy-case", [...new Set(metered.map((result) => result.x))], (name) => name);
+    const figures = metered.filter((result) => result.x === x).map((result) => energyFrontFigure(report, result));
+    showFigures("energy", figures, "In these cases, no two configs were measured on one device.");
+  },
   limits: (report, comparison) =>
     showFigures("limits", rooflineFigures(report, comparison), "There is no roofline, since this problem's count of operations is not known."),
   tuning(report, comparison) {

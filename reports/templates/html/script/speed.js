@@ -47,8 +47,17 @@ function speedFigures(report, comparison) {
     }),
     figure({
       name: "energy", title: "Energy for one run", unit: " mJ", lowIsBest: true,
-      note: "Where it is known. Lower is better.",
-      measure: (result) => ({ value: result.energy_mj, source: result.energy_source }),
+      note: "Of each device's energy winner if it has one, else of its fastest config. Lower is better.",
+      measure: (result) => ({
+        value: result.least_energy_mj, source: result.energy_source, remark: describeFrugal(result),
+      }),
+    }),
+    figure({
+      name: "efficiency", title: "Work for each watt", unit: " GFLOP/s/W",
+      note: "Of the same configs as the energy. Higher is better.",
+      measure: (result) => ({
+        value: (result.energy_winner ?? result).gflop_per_s_per_w, source: "measured", remark: describeFrugal(result),
+      }),
     }),
   ];
 }
@@ -62,7 +71,7 @@ function describePoint(mark, report, point, unit) {
   const interval = intervalOf(point).map((value) => formatNumber(value)).join(" to ");
   describeMark(mark.attr("data-result", result.id), `${report.devices[result.device].label} ${result.x ?? ""}`,
     withSource(formatNumber(point.value) + unit, point.source), interval && `interval ${interval}`,
-    `kernel ${withSource(`${formatNumber(result.time_ms, 4)} ms`, result.source)}`);
+    point.remark ?? `kernel ${withSource(`${formatNumber(result.time_ms, 4)} ms`, result.source)}`);
 }
 
 /** A line for each device along the comparison's axis. */
