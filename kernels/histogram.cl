@@ -4,6 +4,7 @@
 //           BINS           how many bins
 //           SLOTS          counters in one copy: see histogram_bins.h
 // Device:   ON_CPU         1 lets vectors lie at any element
+//           HAS_INT64      0 keeps to 32-bit integers, in the range too
 // Tunable:  VARIANT        where the counts are gathered: in local memory for each group, in the
 //                          global output at once, or in a private table for each work-item
 //           GROUP          work-items in a group; 1 for private

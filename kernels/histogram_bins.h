@@ -15,6 +15,20 @@ typedef union {
   uint at[VECTOR_WIDTH];
 } Slots;
 
+#if !HAS_INT64
+// The next 32 binary places of remainder / width.
+INLINE uint divide_on_in_words(uint* remainder, uint width) {
+  uint places = 0;
+#pragma unroll 1
+  for (int place = 0; place < 32; ++place) {
+    const bool fits = *remainder >= width - *remainder;
+    places = places << 1 | fits;
+    *remainder = 2 * *remainder - (fits ? width : 0);
+  }
+  return places;
+}
+#endif
+
 #if IS_FLOATING
 
 typedef Number Bound;
@@ -30,10 +44,18 @@ INLINE Number bins_over(Number width) {
   return BINS / width;
 #else
   int top_exponent, bottom_exponent;
+#if HAS_INT64
   const ulong top = (ulong)ldexp(frexp((float)BINS, &top_exponent), 24) << 30;
   const ulong bottom = (ulong)ldexp(frexp(width, &bottom_exponent), 24);
   // The lowest bit stands for the remainder, so that a tie is a true tie.
   const uint quotient = (uint)(top / bottom) | (top % bottom != 0);
+#else
+  uint remainder = (uint)ldexp(frexp((float)BINS, &top_exponent), 24);
+  const uint bottom = (uint)ldexp(frexp(width, &bottom_exponent), 24);
+  // Against twice the divisor the remainder is a fraction, of which 31 places are wanted.
+  const uint places = divide_on_in_words(&remainder, 2 * bottom);
+  const uint quotient = places >> 1 | (places & 1) | (remainder != 0);
+#endif
   return ldexp(convert_float_rte(quotient), top_exponent - bottom_exponent - 30);
 #endif
 }
@@ -56,6 +78,55 @@ INLINE Slots slots_of(const Scale* scale, StoredVector stored) {
   const FlagVector is_inside = (samples >= scale->low) & (samples < scale->high);
   Slots slots;
   slots.whole = WIDE(convert_uint)(WIDE(convert_int)(select((Vector)BINS, places, is_inside)));
+  return slots;
+}
+
+#elif !HAS_INT64
+
+#if PRECISION_IS_U32
+typedef uint Bound;
+#else
+typedef int Bound;
+#endif
+
+// As with 64-bit integers below, where the width is narrow. Every sample is a Bound, so no offset
+// wraps round into the range.
+typedef struct {
+  uint low, width;
+  uint whole, fraction, finer_fraction;
+} Scale;
+
+INLINE Scale scale_of(Bound low, Bound high) {
+  Scale scale = {low, 0, 0, 0, 0};
+  if (high <= low) return scale;
+  scale.width = (uint)high - (uint)low;
+  scale.whole = BINS / scale.width;
+  uint remainder = BINS % scale.width;
+  scale.fraction = divide_on_in_words(&remainder, scale.width);
+  // No carry: 32 places that are all ones would need a width of 2^32 or more.
+  scale.finer_fraction = divide_on_in_words(&remainder, scale.width);
+  scale.finer_fraction += remainder != 0;
+  return scale;
+}
+
+INLINE uint bin_of(const Scale* scale, Number sample) {
+  const uint offset = (uint)sample - scale->low;
+  const uint places = offset * scale->fraction;
+  const uint carry = places + mul_hi(offset, scale->finer_fraction) < places;
+  const uint bin = offset * scale->whole + mul_hi(offset, scale->fraction) + carry;
+  return offset < scale->width ? bin : LEFT_OUT;
+}
+
+INLINE Slots slots_of(const Scale* scale, StoredVector stored) {
+  Slots slots;
+#if SAMPLE_BYTES == 1
+  slots.whole = WIDE(convert_uint)(WIDE(as_uchar)(stored));
+#else
+  VectorParts samples;
+  samples.whole = vector_of(stored);
+#pragma unroll
+  for (uint lane = 0; lane < VECTOR_WIDTH; ++lane) slots.at[lane] = bin_of(scale, samples.at[lane]);
+#endif
   return slots;
 }
 

@@ -2,6 +2,7 @@
 // them, and divides for each sample.
 //
 // Problem:  PRECISION, BINS  as in histogram.cl
+// Device:   HAS_INT64        likewise
 // Launch:   histogram_reference_clear with a work-item for each bin, and histogram_reference with
 //           one for each sample, or more
 
@@ -58,21 +59,29 @@ uint find_bin(number sample, number low, number high) {
 
 #else
 
-#if defined(PRECISION_IS_U64)
-typedef ulong number;
+#if HAS_INT64
+typedef ulong word;
 #else
-typedef long number;
+typedef uint word;
 #endif
 
-// The last bin for which bin * width <= offset * BINS, in 128 bits.
+#if defined(PRECISION_IS_U64) || (defined(PRECISION_IS_U32) && !HAS_INT64)
+typedef word number;
+#elif HAS_INT64
+typedef long number;
+#else
+typedef int number;
+#endif
+
+// The last bin for which bin * width <= offset * BINS, in two words.
 uint find_bin(number sample, number low, number high) {
-  const ulong width = (ulong)high - (ulong)low;
-  const ulong offset = (ulong)sample - (ulong)low;
-  if (mul_hi(offset, (ulong)BINS) == 0) return offset * BINS / width;
-  ulong bin = 0;
-  for (ulong jump = 1 << 24; jump > 0; jump /= 2) {
-    const ulong edge = mul_hi(bin + jump, width);
-    const ulong place = mul_hi(offset, (ulong)BINS);
+  const word width = (word)high - (word)low;
+  const word offset = (word)sample - (word)low;
+  if (mul_hi(offset, (word)BINS) == 0) return offset * BINS / width;
+  word bin = 0;
+  for (word jump = 1 << 24; jump > 0; jump /= 2) {
+    const word edge = mul_hi(bin + jump, width);
+    const word place = mul_hi(offset, (word)BINS);
     if (edge < place || (edge == place && (bin + jump) * width <= offset * BINS)) bin += jump;
   }
   return bin;

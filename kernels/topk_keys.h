@@ -2,6 +2,7 @@
 //
 // Problem:  PRECISION  the elements' type; they are only ever handled as bits
 //           ORDER      largest or smallest
+// Device:   HAS_INT64  1 compares a key and its column as one integer
 
 #pragma once
 
@@ -35,7 +36,7 @@ typedef PASTE(BITS, 2) Entry;
 #define NO_ENTRY ((Entry)(LAST_KEY, UINT_MAX))
 
 INLINE bool precedes(Entry left, Entry right) {
-#if PRECISION_IS_FP64 || PRECISION_IS_I64 || PRECISION_IS_U64
+#if PRECISION_IS_FP64 || PRECISION_IS_I64 || PRECISION_IS_U64 || !HAS_INT64
   return (left.x < right.x) | ((left.x == right.x) & (left.y < right.y));
 #else
   return upsample(left.x, left.y) < upsample(right.x, right.y);

@@ -32,7 +32,7 @@ kernel void topk_sort(global const Raw* restrict input, global Raw* restrict val
   global const Entry* from = entries + (pass % 2 * (size_t)count + row * k);
   const Entry entry = from[own];
 
-  const uint merged = min((ulong)run * (pass == 0 ? FIRST_RUN : WAYS), (ulong)k);
+  const uint merged = min((size_t)run * (pass == 0 ? FIRST_RUN : WAYS), (size_t)k);
   const uint first = own - own % merged;
   const uint end = min(first + merged, k);
   uint place = row * k + first;

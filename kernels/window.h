@@ -54,7 +54,8 @@ INLINE Packed load_pixel(global const Stored* input, Tile tile, int column, int 
   const bool exists =
       is_within(left, column, -PAD_LEFT, (TILES_X - 1) * ITEM_X * STRIDE_X - PAD_LEFT, WIDTH) &
       is_within(top, row, -PAD_TOP, (TILES_Y - 1) * ITEM_Y * STRIDE_Y - PAD_TOP, HEIGHT);
-  const long corner = (long)((tile.image * HEIGHT + top) * WIDTH + left) * CHANNELS + tile.channel;
+  const ptrdiff_t corner =
+      (ptrdiff_t)((tile.image * HEIGHT + top) * WIDTH + left) * CHANNELS + tile.channel;
   if (exists || !OVERHANGS) return load_packed(input + corner + (row * WIDTH + column) * CHANNELS);
   return packed_padding();
 }
