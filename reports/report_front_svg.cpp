@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "reports/report_svg.hpp"
 #include "reports/report_template.hpp"
@@ -18,7 +19,7 @@ class FrontScale {
     values.reserve(points.size());
     for (const Json& point : points) values.push_back(point.at(field));
     const auto [least, most] = std::ranges::minmax(values);
-    const double room = most > 0 ? std::max(0.08 * (most - least), 0.03 * most) : 1;
+    const double room = std::max({0.08 * (most - least), 0.03 * most, 1e-9});
     low_ = std::max(0.0, least - room);
     high_ = most + room;
   }
@@ -28,10 +29,15 @@ class FrontScale {
   }
 
   [[nodiscard]] Json ticks() const {
+    if (!std::isfinite(high_)) return Json::array();
+    const double least_step = (high_ - low_) / 6;
+    const double unit = std::pow(10.0, std::floor(std::log10(least_step)));
+    const double step = unit * (least_step <= 2 * unit ? 2 : least_step <= 5 * unit ? 5 : 10);
     Json marks = Json::array();
-    for (const double share : {0.1, 0.3, 0.5, 0.7, 0.9}) {
-      const std::string label = figure(low_ + share * (high_ - low_));
-      marks.push_back({{"at", (*this)(Json::parse(label).get<double>())}, {"label", label}});
+    for (auto count = std::llround(std::ceil(low_ / step));
+         static_cast<double>(count) * step <= high_; ++count) {
+      const double value = static_cast<double>(count) * step;
+      marks.push_back({{"at", (*this)(value)}, {"label", fmt::format("{:.6g}", value)}});
     }
     return marks;
   }

@@ -92,6 +92,27 @@ TEST_CASE_FIXTURE(Fixture, "a problem in memory is tuned on the caller's data an
   CHECK(edited.stale() == 1);
 }
 
+TEST_CASE_FIXTURE(Fixture, "a winner for energy has its meter's figures, and only it answers") {
+  const Winner unmetered = sweep(SweepOptions().set("GROUP", "16").meter("none")).winners().at(0);
+  CHECK(unmetered.objective() == "time");
+  CHECK_FALSE(unmetered.energy_mj());
+  CHECK(database.find(Query().objective("energy")).winners().empty());
+
+  sweep(SweepOptions()
+            .set("GROUP", "16")
+            .objective("energy")
+            .meter_command("while echo '20 W'; do sleep 0.004; done"));
+  const Winner winner = database.find(Query().objective("energy")).winners().at(0);
+  CHECK(winner.objective() == "energy");
+  CHECK(winner.meter() == "command");
+  CHECK(winner.power_w().value() == doctest::Approx(20));
+  CHECK(winner.idle_power_w().value() == doctest::Approx(20));
+  CHECK(winner.front().at(0).energy_mj == doctest::Approx(winner.energy_mj().value()));
+
+  CHECK_REFUSED(Query().objective("joules"), "time, energy or edp");
+  CHECK_REFUSED(SweepOptions().meter("plug"), "nvml");
+}
+
 TEST_CASE_FIXTURE(Fixture, "a header is exported for exactly the problem given") {
   REQUIRE(sweep(SweepOptions().set("GROUP", "16")).failures().empty());
   const Query query = Query().problem(adding());

@@ -218,6 +218,24 @@ def test_ties_and_energy_are_in_the_answer(page, cltune):
     assert len(page.marks("energy")) == 4
 
 
+def test_meters_give_watts_and_a_front(page, cltune):
+    page.open(scenario(cltune, "meters"))
+    first = page.rows("winners")[0]
+    assert [first[name] for name in ["Energy mJ", "Power W", "GFLOP/s/W"]] == [
+        "300",
+        "300",
+        "0.120",
+    ]
+    assert page.texts(".energy-winner summary") == [
+        "Energy winner: 120 mJ, 100 W, 0.300 GFLOP/s/W, 1.200 ms"
+    ]
+    assert ["GROUP=64", "120 mJ, 1.200 ms, 100 W"] in page.marks("energy-front")
+    page.select("#energy-case", "5x5")
+    assert len(page.marks("energy-front")) == len(page.marks("efficiency")) == 4
+    page.click("label:has(#frugal)")
+    assert page.texts(".stretch li")[0] == f"3x3 2.00{TIMES} 120 mJ"
+
+
 @pytest.mark.parametrize("width", [375, 1280])
 def test_twenty_devices_stay_apart(page, cltune, width):
     page.open(scenario(cltune, "twenty_devices"), width=width)

@@ -27,6 +27,7 @@ CONFIGS = [
     for values in itertools.product(*PROBLEM["parameters"].values())
 ]
 BEST = {"GROUP": 32, "ROWS": 4, "STAGING": "local"}
+FRUGAL = {**BEST, "GROUP": 64}
 STATUSES = ["ok", "wrong", "build_failed", "launch_failed", "crashed", "timed_out"]
 CAPACITY = {"logic": 400_000, "registers": 1_600_000, "ram_blocks": 2500, "dsps": 1500}
 PIXELS = 2_000_000
@@ -122,6 +123,37 @@ def winner(device, side, time_ms, *, kind="gpu", precision="fp32", margin=0.01, 
     return {**result, **extras}
 
 
+def metered(result, power_w, meter="NVML", frugal_w=None):
+    """Gives the winner a meter's figures. With `frugal_w`, FRUGAL wins for energy at that power."""
+
+    def point(config, watts):
+        return {"config": config, "power_w": watts, "run_ms": result["time_ms"] * slowdown(config)}
+
+    points = [point(BEST, power_w), point({**BEST, "GROUP": 16}, power_w)]
+    points += [point(FRUGAL, frugal_w)] if frugal_w else []
+
+    def summary(won):
+        energy_mj = won["power_w"] * won["run_ms"]
+        ends = {"low_mj": 0.99 * energy_mj, "high_mj": 1.01 * energy_mj}
+        is_shared = meter != "NVML"
+        fields = {"meter": meter, "is_shared": is_shared, "idle_w": 5.0}
+        return {**fields, **ends, "winner": won, "points": points}
+
+    result = {**result, "energy_summary": summary(points[0])}
+    if frugal_w:
+        time_ms = points[-1]["run_ms"]
+        changes = {
+            "objective": "energy",
+            "config": FRUGAL,
+            "time_ms": time_ms,
+            "time_ci_ms": [0.99 * time_ms, 1.01 * time_ms],
+            "winner_trial": result["trials"][CONFIGS.index(FRUGAL)],
+            "energy_summary": summary(points[-1]),
+        }
+        result["other_winners"] = [{**result, **changes}]
+    return result
+
+
 def results_file(path, winners, name="blur", source=SOURCE):
     rates = {"bytes_per_ms": 2e9, "fp32_flops_per_ms": 2e10}
     targets = {
@@ -193,6 +225,14 @@ SCENARIOS = {
             winner("Thrifty GPU", side, side / 2, energy_mj=10 * side),
             winner("Plain CPU", side, side, kind="cpu"),
         ]
+    ],
+    # The GPU's fastest config takes more energy than the CPU's, and its energy winner less.
+    "meters": lambda: [
+        metered(winner("Swift GPU", 3, 1), 300, frugal_w=100),
+        metered(winner("Swift GPU", 5, 2), 300),
+        metered(winner("Plain CPU", 3, 4, kind="cpu"), 60, "RAPL package-0"),
+        metered(winner("Plain CPU", 5, 8, kind="cpu"), 60, "RAPL package-0"),
+        winner("Old GPU", 3, 5),
     ],
     "ties": lambda: [
         winner(name, side, side * time_ms, margin=0.05)

@@ -40,6 +40,14 @@ TEST_CASE("T4 dates become UTC, and a correctness of 0 is a wrong result") {
   CHECK(second_trial(R"({"invalidity": "timeout"})").outcome.status == Status::timed_out);
 }
 
+TEST_CASE("another tuner's energy and power are read in our units") {
+  const Outcome outcome = second_trial(R"({"measurements": [{"name": "time", "value": 1},
+    {"name": "Energy", "value": 0.5, "unit": "J"}, {"name": "power", "value": 2000, "unit": "mW"}]})")
+                              .outcome;
+  CHECK(outcome.find("energy", "energy_mj") == 500);
+  CHECK(outcome.find("energy", "power_w") == 2);
+}
+
 TEST_CASE("what is left out of a T4 file is named") {
   for (const auto& [changes, words] : std::map<std::string, std::string>{
            {R"({"invalidity": "constraints"})", "1 result that broke a constraint"},

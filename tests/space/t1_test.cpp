@@ -109,6 +109,18 @@ TEST_CASE("a T1 search and budget become advice") {
   check_contains(join(problem.notes), "\"popsize\" has no effect");
 }
 
+TEST_CASE("a T1 file may ask for the least energy") {
+  for (const auto& [general, objective] : std::map<std::string, std::string>{
+           {R"({"Objective": "Energy"})", "energy"},
+           {R"({"Objective": "GFLOPS/W", "Minimize": false})", "energy"},
+           {R"({"Objective": "edp"})", "edp"},
+           {R"({"Objective": "GFLOPs"})", ""}}) {
+    const Problem problem = t1_problem(R"({"General": )" + general + "}");
+    CHECK(problem.obstacle == "");
+    CHECK(problem.advice.objective == objective);
+  }
+}
+
 TEST_CASE("a T1 field without effect is named") {
   const Problem problem = t1_with_kernel(R"("SharedMemory": 64, "Misc": {}, "Stream": null)");
   REQUIRE(problem.notes.size() == 1);
@@ -120,7 +132,7 @@ TEST_CASE("a T1 field without effect is named") {
 TEST_CASE("a T1 kernel that cannot be run is named with its place, and its space still counts") {
   const std::vector<std::pair<Problem, std::string>> examples{
       {t1_problem(R"({"KernelSpecification": null})"), "\"KernelSpecification\" is missing"},
-      {t1_problem(R"({"General": {"Objective": "energy"}})"), "only time can be optimised"},
+      {t1_problem(R"({"General": {"Objective": "power"}})"), "only time, energy or edp"},
       {t1_problem(R"({"General": {"Minimize": false}})"), "the slowest config"},
       {t1_problem(R"({"Budgets": []})"), "did you mean \"Budget\""},
       {t1_with_kernel(R"("Language": "CUDA")"), "Language: only OpenCL"},

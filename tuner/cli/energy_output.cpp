@@ -21,7 +21,8 @@ std::vector<std::string> energy_cells(const Result& result) {
 }
 
 std::string meter_in_words(const EnergySummary& energy) {
-  return printable(energy.meter) + (energy.is_shared ? ", which sees more than this device" : "") +
+  return printable(energy.meter) +
+         (energy.is_shared ? ", which may see more than this device" : "") +
          (energy.idle_w ? ", " + format_figure(energy.idle_w, " W when idle (included)") : "");
 }
 
