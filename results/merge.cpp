@@ -6,6 +6,7 @@
 
 #include "results/network_result.hpp"
 #include "results/rows.hpp"
+#include "results/split_result.hpp"
 #include "tuner/support/json.hpp"
 
 namespace cltune {
@@ -23,6 +24,7 @@ class Merger {
     merge_trials();
     merge_results();
     merge_networks();
+    merge_splits(ours_, theirs_, label_);
     for (const std::int64_t study_id : changed_studies_) choose_winner(study_id);
     return counts_;
   }

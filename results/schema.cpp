@@ -180,6 +180,18 @@ CREATE TABLE networks (
 ALTER TABLE results ADD COLUMN objective TEXT NOT NULL DEFAULT 'time';
 ALTER TABLE results ADD COLUMN energy TEXT;
 ALTER TABLE networks ADD COLUMN energy TEXT;
+)sql",
+                                                              R"sql(
+CREATE TABLE splits (
+  id INTEGER PRIMARY KEY,
+  key TEXT NOT NULL,
+  problem TEXT NOT NULL,
+  objective TEXT NOT NULL,
+  record TEXT NOT NULL,
+  created_at TEXT NOT NULL,
+  imported_from TEXT NOT NULL DEFAULT '',
+  UNIQUE (key, created_at, record)
+);
 )sql"});
 
 std::size_t checked_version(const Database& database, std::size_t latest) {

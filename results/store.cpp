@@ -4,6 +4,7 @@
 #include "results/network_result.hpp"
 #include "results/rows.hpp"
 #include "results/schema.hpp"
+#include "results/split_result.hpp"
 #include "results/text_store.hpp"
 #include "tuner/support/error.hpp"
 #include "tuner/support/files.hpp"
@@ -265,6 +266,20 @@ NetworkResult Store::add_network(NetworkResult network) {
   }
   transaction.commit();
   return network;
+}
+
+SplitResult Store::add_split(SplitResult result) {
+  Transaction transaction(database_);
+  const std::int64_t id = database_.execute(
+      "INSERT INTO splits (key, problem, objective, record, created_at) VALUES (?, ?, ?, ?, " +
+          sql_date("splits WHERE key = ?1") + ")",
+      {result.key, result.problem, name_of(result.objective), split_record(result),
+       result.created_at});
+  if (Rows row = database_.query("SELECT created_at FROM splits WHERE id = ?", {id}); row.next()) {
+    result.created_at = row.text(0);
+  }
+  transaction.commit();
+  return result;
 }
 
 void Store::set_fact(const Target& target, const std::string& name, double value) {

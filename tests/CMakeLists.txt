@@ -33,6 +33,9 @@ if(CUDA_OCCUPANCY_DIR)
   # Searched last, so that the toolkit's OpenCL headers never stand in for the system's.
   target_compile_options(test_estimate PRIVATE -idirafter${CUDA_OCCUPANCY_DIR})
 endif()
+cltune_test(energy cltune_energy)
+target_compile_definitions(test_energy PRIVATE CLTUNE_NVML_SHIM="$<TARGET_FILE:nvml_shim>")
+add_dependencies(test_energy nvml_shim)
 cltune_test(runtime cltune_runtime)
 cltune_test(search cltune_search)
 cltune_test(results cltune_results)
@@ -41,6 +44,7 @@ cltune_test(measure cltune_measure)
 cltune_test(fpga cltune_fpga)
 cltune_test(sweep cltune_sweep)
 add_dependencies(test_sweep cltune-worker)
+cltune_test(split cltune_split)
 cltune_test(network cltune_network)
 cltune_test(api cltune::cltune)
 
@@ -78,6 +82,7 @@ endfunction()
 cltune_shim(fpga_sweep/card_shim.cpp)
 cltune_shim(helpers/clock_shim.cpp)
 cltune_shim(helpers/fault_shim.cpp)
+cltune_shim(helpers/nvml_shim.cpp)
 
 # The commands, the kernels and the report's page are tested from outside. Each file is a test of
 # its own, so that the cores stay equally busy.

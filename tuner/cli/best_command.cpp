@@ -7,6 +7,7 @@
 #include "tuner/cli/network_output.hpp"
 #include "tuner/cli/result_output.hpp"
 #include "tuner/cli/stored_winners.hpp"
+#include "tuner/split/split_sweep.hpp"
 #include "tuner/support/text.hpp"
 
 namespace cltune::cli {
@@ -49,7 +50,9 @@ ExitCode run_best(const BestFlags& flags) {
   const v1::Database database(flags.common.database_path());
   const v1::Report found = database.find(query_of(flags));
   const std::vector<Result>& results = v1::detail::Access::state(found)->report.results;
-  print_results(results, flags.common.json);
+  print_results(
+      results, flags.common.json, {},
+      splits_among(Store(database.path(), Store::Access::read), results, flags.common.objective()));
   const std::string lacking =
       flags.common.objective() == Objective::time
           ? ""

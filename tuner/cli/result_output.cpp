@@ -10,6 +10,7 @@
 #include "tuner/cli/console.hpp"
 #include "tuner/cli/energy_output.hpp"
 #include "tuner/cli/fpga_output.hpp"
+#include "tuner/cli/split_output.hpp"
 #include "tuner/support/json.hpp"
 #include "tuner/support/text.hpp"
 
@@ -219,7 +220,7 @@ void print_unverified(const std::string& problem) {
 }
 
 void print_results(const std::vector<Result>& results, bool as_json,
-                   const std::vector<Result>& rejected) {
+                   const std::vector<Result>& rejected, const std::vector<SplitResult>& splits) {
   std::set<std::string> unverified;
   for (const Result& result : results) {
     const Study& study = result.study;
@@ -231,6 +232,7 @@ void print_results(const std::vector<Result>& results, bool as_json,
   if (as_json) {
     Json document{{"results", results_json(results)}};
     if (!rejected.empty()) document["rejected"] = results_json(rejected);
+    for (const SplitResult& shared : splits) document["splits"].push_back(json_of(shared));
     print_json(document);
     return;
   }
@@ -244,6 +246,7 @@ void print_results(const std::vector<Result>& results, bool as_json,
     first = end;
   }
   if (!rejected.empty()) print_rejected(rejected);
+  print_splits(splits);
 }
 
 }  // namespace cltune::cli

@@ -1,9 +1,10 @@
 #include "tuner/cli/command.hpp"
 #include "tuner/cli/console.hpp"
-#include "tuner/cli/device_flags.hpp"
 #include "tuner/cli/data_flags.hpp"
+#include "tuner/cli/device_flags.hpp"
 #include "tuner/cli/result_output.hpp"
 #include "tuner/cli/run_outputs.hpp"
+#include "tuner/cli/split_output.hpp"
 #include "tuner/io/channels.hpp"
 #include "tuner/io/weights.hpp"
 #include "tuner/space/catalogue.hpp"
@@ -18,11 +19,25 @@ namespace {
 
 struct RunFlags {
   CommonFlags common;
+  SplitFlags split;
   std::string problem;
   std::vector<std::string> inputs;
   std::string weights;
   std::vector<std::string> outputs;
 };
+
+/// The command that would tune the case.
+std::vector<std::string> sweep_words_for(const RunFlags& flags, const Case& the_case) {
+  const Objective objective = flags.common.objective();
+  std::vector<std::string> words{"cltune", "sweep", flags.problem};
+  for (const auto& [name, value] : the_case) {
+    const bool has_flag = flags.common.case_values.contains(name);
+    words.push_back(has_flag ? "--" + name : "--set");
+    words.push_back((has_flag ? "" : name + "=") + value.to_string());
+  }
+  if (objective != Objective::time) words.insert(words.end(), {"--objective", name_of(objective)});
+  return words;
+}
 
 void print_choice(const RunFlags& flags, const Application& application) {
   for (const std::string& note : application.notes) print_note(note);
@@ -33,13 +48,7 @@ void print_choice(const RunFlags& flags, const Application& application) {
     print_note("using the config tuned for " + describe_values(*application.tuned_for));
     return;
   }
-  std::vector<std::string> words{"cltune", "sweep", flags.problem};
-  for (const auto& [name, value] : application.the_case) {
-    const bool has_flag = flags.common.case_values.contains(name);
-    words.push_back(has_flag ? "--" + name : "--set");
-    words.push_back((has_flag ? "" : name + "=") + value.to_string());
-  }
-  if (objective != Objective::time) words.insert(words.end(), {"--objective", name_of(objective)});
+  std::vector<std::string> words = sweep_words_for(flags, application.the_case);
   if (application.tuned_for) {
     print_note(fmt::format(
         "no {} winner suits this case on {}, so the fastest config is used; with a meter, run:\n{}",
@@ -68,15 +77,23 @@ ExitCode run_on_data(RunFlags& flags) {
   if (flags.weights.empty()) flags.weights = take_filter_name(flags.common);
   const GivenData given = read_given_data(problem, flags.inputs, flags.weights);
   const Store store(flags.common.database_path(), Store::Access::read);
+  const std::vector<Device> devices =
+      flags.split.words ? flags.split.devices(problem, flags.common) : chosen_devices(flags.common);
+  const std::vector<Setting> settings = flags.common.settings();
+  const Objective objective = flags.common.objective();
   Application application =
-      choose_application(problem, chosen_devices(flags.common),
-                         given.inputs, flags.common.settings(), store, flags.common.objective());
+      choose_application(problem, devices, given.inputs, settings, store, objective);
   const Target& target = application.device.target;
   const std::vector<std::string> unwritten =
       name_outputs(Space(problem, application.the_case, target), files);
-  restart_if_needed_by(application.device);
-  load_only_driver(application.device.library);
-  Executed executed = apply(problem, application, given.inputs);
+  const SplitRequest request{problem, devices, application, given.inputs, settings, objective};
+  const std::optional<SplitChoice> choice = flags.split.choose(request, store);
+  std::optional<Executed> shared = choice ? flags.split.execute(request, *choice) : std::nullopt;
+  if (!shared) {
+    restart_if_needed_by(application.device);
+    load_only_driver(application.device.library);
+  }
+  Executed executed = shared ? std::move(*shared) : apply(problem, application, given.inputs);
   Json outputs = Json::object();
   std::vector<std::string> paths;
   paths.reserve(files.size());
@@ -91,9 +108,12 @@ ExitCode run_on_data(RunFlags& flags) {
 
   for (const std::string& note : executed.notes) print_note(note);
   for (const std::string& note : unwritten) print_note(note);
-  print_choice(flags, application);
+  if (!shared) print_choice(flags, application);
   if (problem.verification() == Verification::none) print_unverified(problem.name);
-  if (flags.common.json) {
+  if (choice && shared) {
+    print_split_run(request, *choice, flags.split, sweep_words_for(flags, application.the_case),
+                    executed.kernel_ms, outputs, flags.common.json);
+  } else if (flags.common.json) {
     print_json(
         {{"problem", problem.name},
          {"device", target.name},
@@ -139,6 +159,7 @@ Command add_run_command(CLI::App& app) {
       ->required()
       ->allow_extra_args(false);
   flags->common.add_to(*parser);
+  flags->split.add_to(*parser, true);
   add_profile_flag(*parser, flags->common.profile);
   add_binary_flags(*parser, flags->common);
   flags->common.add_objective_to(*parser);

@@ -3,15 +3,17 @@
 #include "tuner/api/state.hpp"
 #include "tuner/cli/command.hpp"
 #include "tuner/cli/console.hpp"
-#include "tuner/cli/device_flags.hpp"
 #include "tuner/cli/data_flags.hpp"
+#include "tuner/cli/device_flags.hpp"
 #include "tuner/cli/fpga_flags.hpp"
 #include "tuner/cli/model_selection.hpp"
 #include "tuner/cli/network_output.hpp"
 #include "tuner/cli/progress_display.hpp"
 #include "tuner/cli/result_output.hpp"
+#include "tuner/cli/split_flags.hpp"
 #include "tuner/network/network_sweep.hpp"
 #include "tuner/search/strategy.hpp"
+#include "tuner/split/split_sweep.hpp"
 #include "tuner/support/clock.hpp"
 #include "tuner/support/error.hpp"
 #include "tuner/support/text.hpp"
@@ -25,6 +27,7 @@ using v1::detail::Access;
 struct SweepFlags {
   CommonFlags common;
   FpgaFlags fpga;
+  SplitFlags split;
   SweepOptions options;
   std::string problem;
   std::string preset;
@@ -86,12 +89,17 @@ Targets checked_targets(const SweepFlags& flags, const v1::Problem& problem,
   return targets;
 }
 
-v1::Report sweep_with_display(const SweepFlags& flags, v1::Database& database) {
-  const v1::Problem problem = v1::Problem::load(flags.problem);
+v1::SweepOptions options_for(const SweepFlags& flags, const v1::Problem& problem) {
   v1::SweepOptions options = options_of(flags);
   Access::edit(options).sweep.settings =
       Access::state(problem)->problem.with_preset(flags.preset, flags.common.settings());
   flags.data.supply(problem, options);
+  return options;
+}
+
+v1::Report sweep_with_display(const SweepFlags& flags, v1::Database& database) {
+  const v1::Problem problem = v1::Problem::load(flags.problem);
+  v1::SweepOptions options = options_for(flags, problem);
   const Targets targets = checked_targets(flags, problem, options);
   std::vector<v1::Device> devices;
   devices.reserve(targets.devices.size());
@@ -143,9 +151,30 @@ ExitCode run_model_sweep(const SweepFlags& flags, const CLI::App& parser) {
   return end_of_sweep(report.layers, store.path());
 }
 
+ExitCode run_split_sweep(const SweepFlags& flags, const CLI::App& parser) {
+  for (const CLI::Option* option : parser.get_options()) {
+    if (option->count() == 0 || option->get_group() != "FPGA") continue;
+    throw InputError("{} does not go with --split, which takes no FPGA", option->get_name());
+  }
+  const v1::Problem problem = v1::Problem::load(flags.problem);
+  v1::detail::PreparedSweep prepared =
+      v1::detail::prepare_sweep(problem, options_for(flags, problem));
+  const std::vector<Device> devices = flags.split.devices(prepared.problem, flags.common);
+  std::ranges::for_each(prepared.notes, print_note);
+  Store store(flags.common.database_path(), Store::Access::write);
+  prepared.options.stop = catch_interrupts();
+  const SplitReport report = [&] {
+    ProgressDisplay display(false, prepared.options.stop);
+    return sweep_split(prepared.problem, devices, prepared.options, store, display);
+  }();
+  print_results(report.sweep.results, flags.common.json, {}, report.splits);
+  return end_of_sweep(report.sweep, store.path());
+}
+
 ExitCode run_sweep(SweepFlags& flags, const CLI::App& parser) {
   if (names_a_model(flags.problem)) return run_model_sweep(flags, parser);
   if (flags.data.weights.empty()) flags.data.weights = take_filter_name(flags.common);
+  if (flags.split.words) return run_split_sweep(flags, parser);
   v1::Database database(flags.common.database_path());
   const v1::Report report = sweep_with_display(flags, database);
   const SweepReport& detail = Access::state(report)->report;
@@ -173,6 +202,7 @@ Command add_sweep_command(CLI::App& app, const std::string& command_line) {
                    "A named set of case values and parameters, from the problem")
       ->type_name("NAME");
   flags->data.add_to(*parser);
+  flags->split.add_to(*parser, false);
   parser->add_option("--budget", flags->budget, "Trials per case (200), or time in all (90s, 5m)");
   parser->add_option("--strategy", flags->strategy, join(strategy_names()));
   flags->common.add_objective_to(*parser);

@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "tuner/device/location.hpp"
+#include "tuner/device/drivers.hpp"
 #include "tuner/device/opencl.hpp"
 #include "tuner/device/properties.hpp"
+#include "tuner/support/files.hpp"
 #include "tuner/support/json.hpp"
 #include "tuner/support/text.hpp"
 
@@ -45,13 +48,30 @@ std::vector<cl::Device> devices_of(const cl::Platform& platform) {
 
 }  // namespace
 
-CLTUNE_JSON_FIELDS(Device, device, target, library, index, hardware, environment, pci_address, uuid)
+CLTUNE_JSON_FIELDS(Device, device, target, library, index, hardware, environment, pci_address, uuid,
+                   binaries, offline_compiler)
 
 void load_only_driver(const std::string& library) {
   if (library.empty()) return;
   // ocl-icd takes a library in the first variable, and Khronos's loader in the second.
   const ScopedVariable vendors("OCL_ICD_VENDORS", library);
   const ScopedVariable filenames("OCL_ICD_FILENAMES", library);
+  call_opencl(opencl_platforms);
+}
+
+void load_only_drivers(std::vector<std::string> libraries) {
+  std::erase(libraries, "");
+  if (libraries.size() < 2) {
+    load_only_driver(libraries.empty() ? "" : libraries.front());
+    return;
+  }
+  // ocl-icd takes several only as a folder of .icd files.
+  const TemporaryFolder folder;
+  for (std::size_t i = 0; i < libraries.size(); ++i) {
+    write_file(folder / fmt::format("{}.icd", i), libraries[i] + "\n");
+  }
+  const ScopedVariable vendors("OCL_ICD_VENDORS", folder.path());
+  const ScopedVariable filenames("OCL_ICD_FILENAMES", join(libraries, ":"));
   call_opencl(opencl_platforms);
 }
 
@@ -64,6 +84,8 @@ std::vector<Device> query_devices() {
       for (const cl::Device& device : devices_of(platform)) {
         const Target target = read_target(platform, device);
         found.push_back({target, "", index, hardware_of(device, target, index)});
+        found.back().pci_address = read_pci_address(device);
+        found.back().uuid = read_uuid(device);
         ++index;
       }
     } catch (const cl::Error& error) {

@@ -14,4 +14,7 @@ namespace cltune {
 /// Where vendors' drivers are found when they are installed but not registered, as in containers.
 [[nodiscard]] std::vector<std::string> well_known_drivers();
 
+/// As load_only_driver(), for several at once.
+void load_only_drivers(std::vector<std::string> libraries);
+
 }  // namespace cltune

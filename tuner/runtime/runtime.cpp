@@ -9,6 +9,8 @@
 #include "tuner/device/opencl.hpp"
 #include "tuner/runtime/image.hpp"
 #include "tuner/runtime/kernel_arguments.hpp"
+#include "tuner/runtime/prebuilt.hpp"
+#include "tuner/runtime/profile_rules.hpp"
 #include "tuner/space/source.hpp"
 #include "tuner/support/text.hpp"
 
@@ -18,6 +20,7 @@ struct BuiltKernels {
   cl::Program program;
   std::map<std::string, cl::Kernel> kernels;
   Samplers samplers;
+  Target target;
 };
 
 struct BoundKernel {
@@ -38,6 +41,7 @@ struct Runtime::Queue {
   cl::CommandQueue commands;
   /// Without profiling. Made when it is first needed.
   cl::CommandQueue untimed;
+  Device described;
 };
 
 namespace {
@@ -137,14 +141,32 @@ Runtime::Runtime(const Device& device) : target_(device.target) {
     const cl::Context context(opened);
     queue_ = std::make_unique<Queue>(
         Queue{opened, context, cl::CommandQueue(context, opened, CL_QUEUE_PROFILING_ENABLE)});
+    queue_->described = device;
   });
 }
 
 Runtime::~Runtime() = default;
 
+const Device& Runtime::device() const {
+  return queue_->described;
+}
+
 BuiltProgram Runtime::build(const Program& program) {
+  const Device& device = queue_->described;
+  if (builds_directly(device)) return compile(program);
+  const Program held = within_profile(program, target_);
+  const std::string binary =
+      obtain_binary(device, held, [&] { return binary_of(compile(held)); });
+  try {
+    return load(binary, held.options + (target_.runtime == "nvidia" ? " -cl-nv-verbose" : ""));
+  } catch (const OpenClError& error) {
+    throw MissingBinary(explain_refused_binary(device, held, error.what()));
+  }
+}
+
+BuiltProgram Runtime::compile(const Program& program) {
   return call_opencl([&] {
-    auto built = std::make_shared<BuiltKernels>();
+    auto built = std::make_shared<BuiltKernels>(BuiltKernels{.target = target_});
     built->program = cl::Program(queue_->context, program.text());
     const std::string options =
         program.options + (target_.runtime == "nvidia" ? " -cl-nv-verbose" : "");
@@ -163,7 +185,7 @@ BuiltProgram Runtime::build(const Program& program) {
 
 BuiltProgram Runtime::load(const std::string& binary, const std::string& options) {
   return call_opencl([&] {
-    auto built = std::make_shared<BuiltKernels>();
+    auto built = std::make_shared<BuiltKernels>(BuiltKernels{.target = target_});
     built->program = cl::Program(queue_->context, {queue_->device},
                                  cl::Program::Binaries{{binary.begin(), binary.end()}});
     built->program.build({queue_->device}, options.c_str());
@@ -198,6 +220,7 @@ Execution Runtime::enqueue(const BuiltProgram& program, const std::vector<Launch
   return enqueue_timed(queue_->commands, launches, [&](const Launch& launch, cl::Event* event) {
     cl::Kernel& kernel = kernel_named(*program, launch.kernel);
     set_arguments(kernel, launch, program->samplers, buffers);
+    check_against_profile(kernel, launch, buffers, program->target);
     queue_->commands.enqueueNDRangeKernel(kernel, cl::NullRange, range_of(launch.global),
                                           range_of(launch.local), nullptr, event);
   });
@@ -208,6 +231,7 @@ BoundLaunch Runtime::bind(const BuiltProgram& program, const Launch& launch,
   return call_opencl([&] {
     cl::Kernel kernel(program->program, launch.kernel.c_str());
     set_arguments(kernel, launch, program->samplers, buffers);
+    check_against_profile(kernel, launch, buffers, program->target);
     return std::make_shared<const BoundKernel>(
         BoundKernel{program, kernel, range_of(launch.global), range_of(launch.local)});
   });
@@ -281,6 +305,9 @@ void Runtime::copy(const DeviceBuffer& from, const DeviceBuffer& to) {
 
 void Runtime::attach_image(DeviceBuffer& buffer, const BufferPlan& plan) {
   if (plan.image.channels == 0) return;
+  if (!target_.images && !target_.imposed_profile.empty()) {
+    throw Error("\"{}\" is an image, and the profile has none", plan.name);
+  }
   buffer.image = call_opencl(
       [&] { return std::make_shared<DeviceImage>(queue_->context, queue_->device, plan); });
 }
@@ -291,6 +318,10 @@ void Runtime::copy_to_image(const DeviceBuffer& buffer) {
 
 void Runtime::copy_from_image(const DeviceBuffer& buffer) {
   if (buffer.image) call_opencl([&] { buffer.image->copy_to(*buffer.memory, queue_->commands); });
+}
+
+const cl::CommandQueue& Runtime::commands() const {
+  return queue_->commands;
 }
 
 void Runtime::finish() {

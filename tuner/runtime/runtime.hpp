@@ -14,6 +14,7 @@
 // NOLINTBEGIN(readability-identifier-naming): keeps OpenCL's large header out of our callers.
 namespace cl {
 class Buffer;
+class CommandQueue;
 class Event;
 }  // namespace cl
 // NOLINTEND(readability-identifier-naming)
@@ -64,9 +65,12 @@ class Runtime {
   Runtime& operator=(const Runtime&) = delete;
 
   [[nodiscard]] const Target& target() const { return target_; }
+  [[nodiscard]] const Device& device() const;
 
-  /// Throws BuildError.
+  /// By way of a binary where prebuilt.hpp says so. Throws BuildError and MissingBinary.
   [[nodiscard]] BuiltProgram build(const Program& program);
+  /// With the driver's own compiler, and the text as it is. Throws BuildError.
+  [[nodiscard]] BuiltProgram compile(const Program& program);
 
   /// From a binary for this device. On an FPGA this programs the chip.
   [[nodiscard]] BuiltProgram load(const std::string& binary, const std::string& options = "");
@@ -108,6 +112,9 @@ class Runtime {
   void finish();
 
  private:
+  friend class HostTransfers;
+  [[nodiscard]] const cl::CommandQueue& commands() const;
+
   struct Queue;
   Target target_;
   std::unique_ptr<Queue> queue_;

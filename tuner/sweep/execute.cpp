@@ -22,14 +22,36 @@ class Executor {
     is_one_row_ = inputs[first - layouts.begin()].second.array.shape.size() == 1;
   }
 
-  Executed run(const Device& device) {
+  /// Returns whether there is anything to compute.
+  bool make_outputs() {
     bool has_work = false;
     for (std::size_t i = 0; i < plan_.buffers.size(); ++i) {
       if (!plan_.buffers[i].is_output()) continue;
       const OutputData& output = executed_.outputs[plan_.buffers[i].name] = blank_output(i);
       has_work = has_work || !output.array.bytes.empty();
     }
-    if (!has_work) return std::move(executed_);
+    return has_work;
+  }
+
+  Executed run_with(const ChannelWork& work) {
+    if (!make_outputs()) return std::move(executed_);
+    for (std::size_t channel = 0; channel < channels_.value_or(1); ++channel) {
+      std::vector<Array> contents(plan_.buffers.size());
+      for (std::size_t i = 0; i < contents.size(); ++i) {
+        if (plan_.buffers[i].is_input()) contents[i] = input_contents(i, channel);
+      }
+      executed_.kernel_ms += work(contents);
+      for (std::size_t i = 0; i < contents.size(); ++i) {
+        if (!plan_.buffers[i].is_output()) continue;
+        keep_channel(std::move(contents[i].bytes), channel,
+                     executed_.outputs.at(plan_.buffers[i].name));
+      }
+    }
+    return std::move(executed_);
+  }
+
+  Executed run(const Device& device) {
+    if (!make_outputs()) return std::move(executed_);
     Runtime runtime(device);
     const BuiltProgram program = runtime.build(plan_.program);
     std::vector<DeviceBuffer> buffers;
@@ -129,13 +151,21 @@ class Executor {
 
   void read_channel(Runtime& runtime, const DeviceBuffer& buffer, std::size_t channel,
                     OutputData& output) const {
-    std::vector<std::byte>& whole = output.array.bytes;
     if (!channels_) {
-      runtime.read(buffer, 0, whole);
+      runtime.read(buffer, 0, output.array.bytes);
       return;
     }
     std::vector<std::byte> plane(buffer.bytes);
     runtime.read(buffer, 0, plane);
+    keep_channel(std::move(plane), channel, output);
+  }
+
+  void keep_channel(std::vector<std::byte> plane, std::size_t channel, OutputData& output) const {
+    std::vector<std::byte>& whole = output.array.bytes;
+    if (!channels_) {
+      whole = std::move(plane);
+      return;
+    }
     const std::size_t size = size_of(output.array.type) * (output.is_complex ? 2 : 1);
     for (std::size_t at = 0; at < plane.size(); at += size) {
       std::memcpy(&whole[at * *channels_ + channel * size], &plane[at], size);
@@ -165,6 +195,11 @@ class Executor {
 };
 
 }  // namespace
+
+Executed execute_with(const ChannelWork& work, const Space& space, ConfigView config,
+                      const NamedInputs& inputs, const std::vector<InputLayout>& layouts) {
+  return Executor(space, config, inputs, layouts).run_with(work);
+}
 
 Executed execute(const Device& device, const Space& space, ConfigView config,
                  const NamedInputs& inputs, const std::vector<InputLayout>& layouts) {

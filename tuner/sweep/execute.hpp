@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -30,5 +31,14 @@ struct Executed {
 /// fails.
 [[nodiscard]] Executed execute(const Device& device, const Space& space, ConfigView config,
                                const NamedInputs& inputs, const std::vector<InputLayout>& layouts);
+
+/// Computes one channel. It gets an array for each of the plan's buffers, fills in the outputs'
+/// bytes, and returns the kernels' time.
+using ChannelWork = std::function<double(std::vector<Array>& contents)>;
+
+/// As execute(), with `work` in the device's place.
+[[nodiscard]] Executed execute_with(const ChannelWork& work, const Space& space, ConfigView config,
+                                    const NamedInputs& inputs,
+                                    const std::vector<InputLayout>& layouts);
 
 }  // namespace cltune

@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(cltune-worker ${sources})
 cltune_configure(cltune-worker)
-target_link_libraries(cltune-worker PRIVATE cltune_measure cltune_network cltune_runtime ${CMAKE_DL_LIBS})
+target_link_libraries(cltune-worker PRIVATE cltune_measure cltune_network cltune_runtime cltune_split ${CMAKE_DL_LIBS})
 set_target_properties(cltune-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

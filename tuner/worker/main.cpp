@@ -11,10 +11,12 @@
 #include <cstdio>
 
 #include "tuner/measure/worker_pool.hpp"
+#include "tuner/runtime/prebuilt.hpp"
 #include "tuner/support/files.hpp"
 #include "tuner/support/json.hpp"
 #include "tuner/support/text.hpp"
 #include "tuner/worker/network_job.hpp"
+#include "tuner/worker/split_job.hpp"
 #include "tuner/worker/test_rig.hpp"
 
 namespace cltune {
@@ -60,6 +62,7 @@ class Worker {
         link_.send_result(list_devices(job.at("library")), true);
         continue;
       }
+      if (job.contains("split")) serve_split(job, link_);
       JobResult result;
       const Outcome outcome = attempt(job, result);
       // A wrong kernel may have written anywhere, the expected outputs included.
@@ -71,9 +74,11 @@ class Worker {
       if (is_spent && fit) rig_.reset();
       Json configs = Json::array();
       for (const NamedValues& config : result.configs) configs.push_back(json_of(config));
-      link_.send_result(
-          {{"outcome", outcome}, {"samples_ms", result.samples_ms}, {"configs", configs}},
-          fit && !is_spent);
+      link_.send_result({{"outcome", outcome},
+                         {"samples_ms", result.samples_ms},
+                         {"configs", configs},
+                         {"readings", result.readings}},
+                        fit && !is_spent);
     }
   }
 
@@ -90,6 +95,7 @@ class Worker {
     if (job.contains("references"))
       rig_->load(unpack_plans(job.at("references")), job.at("expected_folder"));
     const std::vector<TestRig::Candidate> candidates = job.at("candidates");
+    const Metering metering = job.at("metering");
     switch (job.at("job").get<Job::Kind>()) {
       case Job::Kind::trial:
         return rig_->trial(candidates.front());
@@ -97,9 +103,12 @@ class Worker {
         return rig_->confirm(candidates, {job.at("usual_s"), job.at("longest_s")},
                              result.samples_ms);
       case Job::Kind::prebuilt:
-        return rig_->prebuilt_trial(candidates.front(), job.at("path"));
+        return rig_->prebuilt_trial(candidates.front(), job.at("path"), metering, result.readings);
+      case Job::Kind::energy:
+        result.readings = rig_->meter(candidates, metering);
+        break;
       case Job::Kind::network:
-        result = time_packed_network(job.at("path"), device_, job.at("usual_s"), link_);
+        result = time_packed_network(job.at("path"), device_, job.at("usual_s"), metering, link_);
         break;
       case Job::Kind::check:
         rig_->check(candidates.front());
@@ -120,6 +129,8 @@ class Worker {
     } catch (const BuildError& error) {
       if (compiler_disk_is_full()) return {Status::machine_fault, "the compiler's disk is full"};
       return {Status::build_failed, std::string(error.what()).substr(0, kMostLogBytes)};
+    } catch (const MissingBinary& error) {
+      return {Status::machine_fault, error.what()};
     } catch (const OpenClError& error) {
       return {error.is_lack_of_memory() ? Status::machine_fault : Status::launch_failed,
               error.what()};

@@ -1,0 +1,1 @@
+cltune_library(split PUBLIC cltune_sweep cltune_runtime)
