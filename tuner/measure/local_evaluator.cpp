@@ -33,7 +33,16 @@ void LocalEvaluator::cancel() {
 
 JobResult LocalEvaluator::confirm(const std::vector<Config>& configs, Allowance allowance,
                                   const std::function<void()>& while_waiting) {
-  Job job{.kind = Job::Kind::confirm, .allowance = allowance};
+  return run_alone({.kind = Job::Kind::confirm, .allowance = allowance}, configs, while_waiting);
+}
+
+JobResult LocalEvaluator::meter(const std::vector<Config>& configs, const Metering& metering,
+                                const std::function<void()>& while_waiting) {
+  return run_alone({.kind = Job::Kind::energy, .metering = metering}, configs, while_waiting);
+}
+
+JobResult LocalEvaluator::run_alone(Job job, const std::vector<Config>& configs,
+                                    const std::function<void()>& while_waiting) {
   for (const Config& config : configs) job.candidates.push_back(planner_.candidate(config));
   pool_.submit(std::move(job));
   while (true) {

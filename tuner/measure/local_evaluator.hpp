@@ -23,8 +23,14 @@ class LocalEvaluator : public Evaluator {
   /// Verifies the configs again and times them in turns, with nothing else pending.
   [[nodiscard]] JobResult confirm(const std::vector<Config>& configs, Allowance allowance,
                                   const std::function<void()>& while_waiting);
+  /// The same under a meter.
+  [[nodiscard]] JobResult meter(const std::vector<Config>& configs, const Metering& metering,
+                                const std::function<void()>& while_waiting);
 
  private:
+  [[nodiscard]] JobResult run_alone(Job job, const std::vector<Config>& configs,
+                                    const std::function<void()>& while_waiting);
+
   WorkerPool& pool_;
   const TrialPlanner& planner_;
   std::map<std::size_t, Config> submitted_;

@@ -149,6 +149,7 @@ void WorkerPool::start_jobs() {
                  {"path", slot.job.path},
                  {"candidates", slot.job.candidates},
                  {"caches_programs", slot.job.caches_programs},
+                 {"metering", slot.job.metering},
                  {"usual_s", slot.job.allowance.usual_s},
                  {"longest_s", slot.job.allowance.longest_s}};
     if (!slot.worker || slot.worker->process().poll()) {
@@ -209,7 +210,9 @@ void WorkerPool::handle_message(Slot& slot, const Json& message) {
   slot.has_spoken = true;
   if (message.contains("result")) {
     const Json& result = message.at("result");
-    JobResult done{.outcome = result.at("outcome"), .samples_ms = result.at("samples_ms")};
+    JobResult done{.outcome = result.at("outcome"),
+                   .samples_ms = result.at("samples_ms"),
+                   .readings = result.at("readings")};
     for (const Json& config : result.at("configs"))
       done.configs.push_back(named_values_from(config));
     finish(slot, std::move(done), message.at("fit"));
@@ -260,6 +263,8 @@ void WorkerPool::charge_time() {
     const bool is_building = slot->phase == Slot::Phase::building;
     if (slot->is_stopped || (!is_building && slot->phase != Slot::Phase::running)) continue;
     double limit = is_building ? timeouts_.build_s : timeouts_.run_s;
+    // Under a meter, one step is many runs.
+    if (slot->job.metering.rounds > 0) limit = std::max(limit, Timeouts().run_s);
     if (!slot->candidate) limit = std::max(limit, kLeastPreparationSeconds);
     if (slot->phase_seconds > limit) {
       const std::string stage = is_building ? "build" : "run";

@@ -9,6 +9,7 @@
 
 #include "tuner/device/device.hpp"
 #include "tuner/measure/device_lock.hpp"
+#include "tuner/measure/metering.hpp"
 #include "tuner/measure/packed_plans.hpp"
 #include "tuner/space/named_values.hpp"
 #include "tuner/space/trial.hpp"
@@ -62,6 +63,8 @@ struct Job {
     prebuilt,
     /// Time the packed network at `path`, untuned and tuned.
     network,
+    /// Build and verify the candidates, and run them as `metering` says.
+    energy,
   };
 
   std::size_t id = 0;
@@ -73,6 +76,8 @@ struct Job {
   std::shared_ptr<Bench> bench;
   /// Whether references and contenders go through the cache of programs that networks start from.
   bool caches_programs = false;
+  /// A prebuilt candidate and a network take this too.
+  Metering metering;
 };
 
 struct JobResult {
@@ -84,6 +89,7 @@ struct JobResult {
   std::size_t culprit = 0;
   /// For a network: what each layer ran when tuned.
   std::vector<NamedValues> configs;
+  MeterReadings readings;
 };
 
 /// Runs jobs for one device in worker processes, and survives whatever they do.

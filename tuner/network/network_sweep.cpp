@@ -87,13 +87,15 @@ NetworkSweepReport sweep_network(const Network& network, const std::vector<Devic
       end_s = now_s +
               std::max(0.0, *options.time_budget_s - now_s) / static_cast<double>(devices_left--);
     }
+    EnergyGauge gauge(device, options);
+    if (const auto refusal = gauge.refusal()) observer.on_note(*refusal);
     try {
       const std::size_t failures = report.layers.failures.size();
       // Its workers are gone before the whole network needs the device's memory.
       std::vector<Milestone> milestones =
           tune_layers(LayerTuner(spaces, device, options, store, pacer, end_s), report.layers);
       if (report.layers.failures.size() > failures) continue;
-      NetworkResult result = time_network(network, device, store, pacer);
+      NetworkResult result = time_network(network, device, store, gauge, pacer);
       result.progress = std::move(milestones);
       result.command = options.command;
       report.networks.push_back(store.add_network(std::move(result)));

@@ -12,14 +12,16 @@ namespace cltune {
 namespace {
 
 JobResult run_in_worker(const Network& network, const Device& device, const Store& store,
-                        Pacer& pacer) {
+                        const Metering& metering, Pacer& pacer) {
   // One step may be a whole run, in which some drivers also compile.
   constexpr Timeouts kPatient{.run_s = 1800, .build_s = 1800};
   const PackedNetwork packed(network, store.path());
   WorkerPool pool(device, 1);
   pool.load({}, kPatient);
-  pool.submit(
-      {.kind = Job::Kind::network, .allowance = {kNetworkTimingSeconds}, .path = packed.path()});
+  pool.submit({.kind = Job::Kind::network,
+               .allowance = {kNetworkTimingSeconds},
+               .path = packed.path(),
+               .metering = metering});
   while (true) {
     pacer.tick("running the whole network");
     std::vector<JobResult> done = pool.poll(std::chrono::milliseconds(200));
@@ -39,8 +41,9 @@ std::string describe_input_shapes(const Network& network) {
 }  // namespace
 
 NetworkResult time_network(const Network& network, const Device& device, const Store& store,
-                           Pacer& pacer) {
-  const JobResult timed = run_in_worker(network, device, store, pacer);
+                           EnergyGauge& gauge, Pacer& pacer) {
+  const JobResult timed =
+      run_in_worker(network, device, store, gauge.request(Effort::careful, 1), pacer);
   if (timed.outcome.status != Status::ok) {
     throw DeviceFailure("{} does not run as a whole on {}; its layers' results are stored\n{}",
                         network.name, device.target.name, timed.outcome.message);
@@ -53,6 +56,9 @@ NetworkResult time_network(const Network& network, const Device& device, const S
                        .target = device.target,
                        .latency_ms = median(timed.samples_ms[tuned_runs]),
                        .untuned_latency_ms = median(timed.samples_ms[untuned_runs])};
+  for (const std::vector<Observation>& metered : gauge.observe(timed.readings, pacer)) {
+    result.energy = gauge.summarise({.outcome = {.observations = metered}}, {});
+  }
   for (const auto& [places] : distinct_layers(network)) {
     const Layer& first = network.layers[places.front()];
     LayerResult layer{first.name,    first.operators, places.size(),

@@ -9,9 +9,11 @@
 #include "tuner/sweep/audit.hpp"
 #include "tuner/sweep/contest.hpp"
 #include "tuner/sweep/diagnosis.hpp"
+#include "tuner/sweep/energy_tuner.hpp"
 #include "tuner/sweep/guests.hpp"
 #include "tuner/sweep/identity.hpp"
 #include "tuner/sweep/known_configs.hpp"
+#include "tuner/sweep/prebuilt_batch.hpp"
 #include "tuner/sweep/transfer.hpp"
 
 namespace cltune {
@@ -21,6 +23,13 @@ namespace {
 // proportion to how many are built at once.
 constexpr std::size_t kLeastTrials = 40;
 constexpr std::size_t kMostTrialsPerWorker = 23;
+
+// Shares of a case's time that the search for the fastest config leaves for what follows it.
+constexpr double kShareForEnergySearch = 0.6;
+constexpr double kShareForEnergyContest = 0.25;
+constexpr double kSecondsToMeterAWinner = 4;
+/// The same of its trials, which the search for energy may spend on configs of its own.
+constexpr std::size_t kTrialsForEachOfEnergy = 4;
 
 /// The configs that came within reach of the fastest.
 std::vector<Config> fast_configs(const Notebook& notebook, const ConfigSet& eligible) {
@@ -54,12 +63,14 @@ SearchSpace search_space_of(const Space& space, Pruner& pruner) {
 
 DeviceTuner::DeviceTuner(const Device& device, const SweepOptions& options, Store& store,
                          Pacer& pacer)
-    : options_(options),
+    : device_(device),
+      options_(options),
       store_(store),
       pacer_(pacer),
       timeouts_(timeouts_of(options, device.target)),
       pool_(device, options.workers()),
       probe_(device.target, pool_, store, pacer, options.fresh),
+      gauge_(device, options),
       forgotten_trials_(options.fresh ? store.last_trial_id() : 0) {}
 
 SearchPlan DeviceTuner::plan_search(const Pruner& pruner, Notebook& notebook,
@@ -88,6 +99,19 @@ SearchPlan DeviceTuner::plan_search(const Pruner& pruner, Notebook& notebook,
   return plan;
 }
 
+std::size_t DeviceTuner::share_budget_with_energy(SearchPlan& plan) {
+  const std::size_t whole = plan.budget;
+  if (options_.objective == Objective::time) {
+    const double share = kSecondsToMeterAWinner / pacer_.case_share_s().value_or(HUGE_VAL);
+    if (gauge_.has_meter()) pacer_.hold_back(std::min(share, kShareForEnergyContest));
+    return whole;
+  }
+  pacer_.hold_back(kShareForEnergySearch);
+  if (plan.enough) return std::max(whole, kLeastTrials) + kLeastTrials / 2;
+  if (options_.strategy != "exhaustive") plan.budget -= whole / kTrialsForEachOfEnergy;
+  return whole;
+}
+
 std::optional<Config> DeviceTuner::working_baseline(const Space& space, Limits limits,
                                                     std::optional<Config> baseline,
                                                     Evaluator& evaluator, Notebook& notebook) {
@@ -103,11 +127,18 @@ std::optional<Config> DeviceTuner::working_baseline(const Space& space, Limits l
 
 void DeviceTuner::tune(const Space& space, SweepReport& report) {
   const TrialPlanner planner(space);
-  const ConfigSet configs = find_configs(space, Narrowing(space, options_.settings));
+  ConfigSet configs = find_configs(space, Narrowing(space, options_.settings));
   if (configs.is_sampled() && options_.strategy == "exhaustive") {
     throw InputError(
         "{} has about {:.2g} configs, too many for an exhaustive search; narrow it with --set",
         space.problem().name, configs.size());
+  }
+  if (needs_prebuilt_batch(device_)) {
+    configs = choose_batch(space, configs, options_);
+    if (std::string waiting = request_batch(device_, planner, configs); !waiting.empty()) {
+      report.failures.push_back(std::move(waiting));
+      return;
+    }
   }
   const Pruning extremes =
       prune_by_limits(space, configs.listed, Limits::reported_by(space.target()));
@@ -151,7 +182,7 @@ void DeviceTuner::time_guests(const Space& space) {
   const bool is_narrowed = std::ranges::any_of(options_.settings, [&](const Setting& setting) {
     return std::ranges::count(space.axes(), setting.name, &Axis::name) > 0;
   });
-  if (is_narrowed || pacer_.is_sweep_time_up()) return;
+  if (is_narrowed || needs_prebuilt_batch(device_) || pacer_.is_sweep_time_up()) return;
   cltune::time_guests(space, pool_, timeouts_, store_, pacer_);
 }
 
@@ -181,9 +212,17 @@ void DeviceTuner::search_and_confirm(const TrialPlanner& planner, const ConfigSe
   if (!options_.time_budget_s) pacer_.plan_trials(std::max(plan.budget, notebook.trials().size()));
   LocalEvaluator evaluator(pool_, planner, timeouts_);
   for (const auto& [time_ms, config] : notebook.ranking(search.configs)) pool_.note_time(time_ms);
+  plan.heat = HeatWatch::Settings::of(space.target(), options_, pacer_);
+  const bool seeks_energy = options_.objective != Objective::time;
+  const std::size_t trial_budget = share_budget_with_energy(plan);
   Counts counts;
   run_search(search, plan, *make_strategy(options_.strategy, search, options_.seed), evaluator,
              notebook, pacer_, counts);
+  EnergyTuner energy{options_, contest, gauge_, evaluator, notebook, store_, pacer_};
+  if (seeks_energy) {
+    pacer_.hold_back(kShareForEnergyContest);
+    counts.tried += energy.search(search, trial_budget);
+  }
   counts.converged = counts.converged || has_converged;
   counts.by_status = notebook.count_statuses(search.configs);
   pruner.count([&](const Config& config) { return notebook.find(config) != nullptr; }, counts);
@@ -200,7 +239,15 @@ void DeviceTuner::search_and_confirm(const TrialPlanner& planner, const ConfigSe
       ensure_trials({*contest.holder}, "confirming", evaluator, notebook, pacer_);
     }
   }
-  const bool is_new = contest.decide(evaluator, notebook, store_, pacer_, result);
+  bool is_new = contest.decide(evaluator, notebook, store_, pacer_, result);
+  while (result.winner && gauge_.has_meter() && !gauge_.has_measured(result)) {
+    if (energy.describe(result)) {
+      is_new = is_new || gauge_.has_meter();
+      break;
+    }
+    result = {.study = notebook.study()};
+    is_new = contest.decide(evaluator, notebook, store_, pacer_, result);
+  }
   result.counts = counts;
   result.audit = audit;
   result.command = options_.command;
@@ -210,6 +257,10 @@ void DeviceTuner::search_and_confirm(const TrialPlanner& planner, const ConfigSe
     store_.add_result(result, !contest.holder || search.configs.contains(*contest.holder) ||
                                   result.time_ms < held->time_ms);
   }
+  if (!seeks_energy) return;
+  std::optional<Result> frugal = result.winner ? energy.decide(result, planner) : std::nullopt;
+  result = frugal.value_or(
+      Result{.study = notebook.study(), .counts = counts, .objective = options_.objective});
 }
 
 }  // namespace cltune

@@ -2,6 +2,7 @@
 
 #include "tuner/search/strategy.hpp"
 #include "tuner/sweep/device_probe.hpp"
+#include "tuner/sweep/energy_gauge.hpp"
 #include "tuner/sweep/pruner.hpp"
 #include "tuner/sweep/search_loop.hpp"
 
@@ -29,16 +30,20 @@ class DeviceTuner {
   [[nodiscard]] SearchPlan plan_search(const Pruner& pruner, Notebook& notebook,
                                        const std::optional<Config>& baseline,
                                        bool has_converged) const;
+  /// Cuts the plan and the case's time by what energy needs. Returns the trials for both together.
+  [[nodiscard]] std::size_t share_budget_with_energy(SearchPlan& plan);
   [[nodiscard]] std::optional<Config> working_baseline(const Space& space, Limits limits,
                                                        std::optional<Config> baseline,
                                                        Evaluator& evaluator, Notebook& notebook);
 
+  Device device_;
   const SweepOptions& options_;
   Store& store_;
   Pacer& pacer_;
   Timeouts timeouts_;
   WorkerPool pool_;
   DeviceProbe probe_;
+  EnergyGauge gauge_;
   /// Stored trials up to this one guide no search.
   std::int64_t forgotten_trials_;
   TwoStage two_stage_;

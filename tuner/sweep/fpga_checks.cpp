@@ -69,10 +69,11 @@ void DesignVerifier::save_expected(const FpgaCase& fpga_case, const std::string&
 }
 
 BoardRunner::BoardRunner(const Device& card, Timeouts timeouts, DesignVerifier& verifier,
-                         Pacer& pacer)
+                         EnergyGauge& gauge, Pacer& pacer)
     : name_(card.target.name),
       timeouts_(timeouts),
       verifier_(verifier),
+      gauge_(gauge),
       pacer_(pacer),
       ownership_(card.hardware + "-card"),
       pool_(card, 1) {
@@ -86,7 +87,7 @@ void BoardRunner::trust(FpgaCase& fpga_case, const Config& config, const std::st
   known_good_ = {&fpga_case, config, bitstream};
 }
 
-Outcome BoardRunner::run(const Run& run) {
+Outcome BoardRunner::run(const Run& run, const Metering& metering) {
   const TrialPlanner& planner = run.fpga_case->planner();
   if (loaded_ != run.fpga_case) {
     verifier_.save_expected(*run.fpga_case, expected_.path());
@@ -95,10 +96,15 @@ Outcome BoardRunner::run(const Run& run) {
   }
   pool_.submit({.kind = Job::Kind::prebuilt,
                 .candidates = {planner.candidate(run.config)},
-                .path = run.bitstream});
+                .path = run.bitstream,
+                .metering = metering});
   Outcome outcome;
-  drain(pool_, pacer_, "measuring",
-        [&](JobResult& result) { outcome = std::move(result.outcome); });
+  drain(pool_, pacer_, "measuring", [&](JobResult& result) {
+    outcome = std::move(result.outcome);
+    for (const std::vector<Observation>& metered : gauge_.observe(result.readings, pacer_)) {
+      outcome.observations.insert(outcome.observations.end(), metered.begin(), metered.end());
+    }
+  });
   return outcome;
 }
 
@@ -114,7 +120,7 @@ void BoardRunner::settle() {
 }
 
 void BoardRunner::measure(FpgaCase& fpga_case, const Config& config, const std::string& bitstream) {
-  Outcome outcome = run({&fpga_case, config, bitstream});
+  Outcome outcome = run({&fpga_case, config, bitstream}, gauge_.request(Effort::careful, 2));
   const Status status = outcome.status;
   outcome.observations.push_back({"run", "passed", status == Status::ok ? 1.0 : 0.0});
   if (status == Status::launch_failed) {

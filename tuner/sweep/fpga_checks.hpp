@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tuner/support/files.hpp"
+#include "tuner/sweep/energy_gauge.hpp"
 #include "tuner/sweep/fpga_case.hpp"
 #include "tuner/sweep/pacer.hpp"
 
@@ -31,10 +32,12 @@ class DesignVerifier {
 /// while this lives.
 class BoardRunner {
  public:
-  BoardRunner(const Device& card, Timeouts timeouts, DesignVerifier& verifier, Pacer& pacer);
+  BoardRunner(const Device& card, Timeouts timeouts, DesignVerifier& verifier, EnergyGauge& gauge,
+              Pacer& pacer);
 
-  /// Gives the design the stage "run". After a hang or a crash it checks a design that has worked,
-  /// and throws DeviceFailure if there is none or that fails too.
+  /// Gives the design the stage "run", and its energy if the card has a meter. After a hang or a
+  /// crash it checks a design that has worked, and throws DeviceFailure if there is none or that
+  /// fails too.
   void measure(FpgaCase& fpga_case, const Config& config, const std::string& bitstream);
 
   /// Records the designs that could not be loaded or launched, once another has shown that the card
@@ -50,11 +53,12 @@ class BoardRunner {
     Config config;
     std::string bitstream;
   };
-  [[nodiscard]] Outcome run(const Run& run);
+  [[nodiscard]] Outcome run(const Run& run, const Metering& metering = {});
 
   std::string name_;
   Timeouts timeouts_;
   DesignVerifier& verifier_;
+  EnergyGauge& gauge_;
   Pacer& pacer_;
   DeviceLock ownership_;
   TemporaryFolder expected_;

@@ -32,6 +32,20 @@ const Design* choose_winner(const FpgaCase& fpga_case, const FpgaSetup& setup) {
   return past.empty() ? nullptr : past.front();
 }
 
+const Design* most_frugal(const FpgaCase& fpga_case, Objective objective,
+                          const EnergyGauge& gauge) {
+  const Design* winner = nullptr;
+  double least = HUGE_VAL;
+  for (const Design* design : fpga_case.contenders_past("run")) {
+    const std::optional<EnergyPoint> point =
+        gauge.point_of(*fpga_case.notebook().find(design->config));
+    if (!point || point->cost(objective) >= least) continue;
+    least = point->cost(objective);
+    winner = design;
+  }
+  return winner;
+}
+
 }  // namespace
 
 FpgaSummary summarise(const Design& design, const Board& board) {
@@ -61,11 +75,13 @@ FpgaSummary summarise(const Design& design, const Board& board) {
   return summary;
 }
 
-Result conclude(FpgaCase& fpga_case, const FpgaSetup& setup) {
+Result conclude(FpgaCase& fpga_case, const FpgaSetup& setup, Objective objective,
+                const EnergyGauge* gauge) {
   fpga_case.refresh();
   const Notebook& notebook = fpga_case.notebook();
-  Result result{.study = notebook.study(), .source = Source::modelled};
-  const Design* winner = choose_winner(fpga_case, setup);
+  Result result{.study = notebook.study(), .source = Source::modelled, .objective = objective};
+  const Design* winner = objective == Objective::time ? choose_winner(fpga_case, setup)
+                                                      : most_frugal(fpga_case, objective, *gauge);
   if (const Design* baseline = winner != nullptr ? fpga_case.baseline() : nullptr) {
     fpga_case.open_trials({baseline->config});
     result.baseline = *notebook.find(baseline->config);
@@ -85,6 +101,7 @@ Result conclude(FpgaCase& fpga_case, const FpgaSetup& setup) {
   result.time_high_ms =
       is_measured ? outcome.find("run", "time_high_ms") : winner->figures.high.time_ms;
   result.transfer_ms = outcome.find("run", "transfer_ms");
+  if (gauge != nullptr) result.energy = gauge->summarise(*result.winner, notebook.trials());
 
   FpgaSummary& summary = result.fpga.emplace(summarise(*winner, setup.board));
   if (result.study.verified_by != Verification::none) {

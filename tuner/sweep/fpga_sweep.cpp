@@ -30,6 +30,13 @@ class FpgaSweep {
         timeouts_{options.run_timeout_s.value_or(Timeouts().run_s),
                   options.build_timeout_s.value_or(kCompileTimeoutSeconds)},
         cache_(setup.options.cache) {
+    if (setup.card && setup.level == FpgaLevel::board) gauge_.emplace(*setup.card, options);
+    if (const auto refusal = gauge_ ? gauge_->refusal() : std::nullopt) throw InputError(*refusal);
+    if (!gauge_ && options.objective != Objective::time) {
+      throw InputError(
+          "--objective {} needs the card and a meter: an FPGA's energy is measured, never modelled",
+          name_of(options.objective));
+    }
     if (setup.verifier) {
       // The user's limits are for the hardware and its compiler, not for an emulator.
       verifier_.emplace(*setup.verifier, usable_cores(),
@@ -91,12 +98,12 @@ class FpgaSweep {
   }
 
   void measure_new_designs() {
-    BoardRunner runner(*setup_.card, timeouts_, *verifier_, pacer_);
+    BoardRunner runner(*setup_.card, timeouts_, *verifier_, *gauge_, pacer_);
     for (const bool is_new : {false, true}) {
       for (FpgaCase& fpga_case : cases_) {
         fpga_case.refresh();
         for (const Design* design : fpga_case.contenders_past("compile")) {
-          if (fpga_case.has_reached(design->config, "run") == is_new) continue;
+          if (is_measured(fpga_case, design->config) == is_new) continue;
           const auto compiled = find_compiled(fpga_case, design->config);
           if (!compiled) {
             pacer_.note("the cache has lost the bitstream of " +
@@ -117,7 +124,8 @@ class FpgaSweep {
   void conclude_all(bool is_complete, SweepReport& report) {
     is_complete = is_complete && !has_lost_card_;
     for (FpgaCase& fpga_case : cases_) {
-      Result result = conclude(fpga_case, setup_);
+      const EnergyGauge* gauge = gauge_ ? &*gauge_ : nullptr;
+      Result result = conclude(fpga_case, setup_, Objective::time, gauge);
       if (!result.winner && !is_complete) continue;
       if (!result.winner) {
         report.failures.push_back(explain_no_design(fpga_case, setup_.board));
@@ -125,11 +133,27 @@ class FpgaSweep {
         keep(fpga_case, result);
         if (is_complete) check_level(fpga_case, result, report);
       }
+      if (result.winner && options_.objective != Objective::time) {
+        result = conclude(fpga_case, setup_, options_.objective, gauge);
+        if (result.winner) {
+          keep(fpga_case, result);
+        } else if (is_complete) {
+          report.failures.push_back(
+              fmt::format("no design of {} has run on the card under the meter",
+                          describe_values(fpga_case.space().the_case())));
+        }
+      }
       report.results.push_back(std::move(result));
     }
   }
 
  private:
+  /// A design that ran before there was a meter runs again.
+  [[nodiscard]] bool is_measured(const FpgaCase& fpga_case, const Config& config) const {
+    return fpga_case.has_reached(config, "run") &&
+           (!gauge_->has_meter() || gauge_->point_of(*fpga_case.notebook().find(config)));
+  }
+
   std::optional<CompileResult> find_cached(const FpgaCase& fpga_case, const Config& config) const {
     const CompileRequest request = fpga_case.request(config, CompileStage::full);
     return setup_.toolchain ? cache_.find(request, *setup_.toolchain)
@@ -190,12 +214,14 @@ class FpgaSweep {
       if (compiled) result.fpga->bitstream = std::filesystem::absolute(compiled->bitstream);
     }
     result.command = options_.command;
-    const std::optional<Result> held = store_.confirmed_winner(result.study);
+    const std::optional<Result> held = store_.confirmed_winner(result.study, result.objective);
     const std::optional<Config> holder =
         held ? current_config(fpga_case.planner(), held->winner->config, held->winner->plan_key)
              : std::nullopt;
     const auto standing = [](const Result& one) {
-      return std::pair(parse_fpga_level(one.fpga.value().level), -*one.time_ms);
+      const bool is_by_energy = one.objective != Objective::time && one.energy;
+      return std::pair(parse_fpga_level(one.fpga.value().level),
+                       is_by_energy ? -one.energy->winner.cost(one.objective) : -*one.time_ms);
     };
     const bool has_competed = holder && fpga_case.eligible().find(*holder) &&
                               standing(result).first >= standing(*held).first;
@@ -231,6 +257,8 @@ class FpgaSweep {
   std::deque<FpgaCase> cases_;
   std::optional<DesignVerifier> verifier_;
   std::optional<CompileCampaign> campaign_;
+  /// Empty below the level "board".
+  std::optional<EnergyGauge> gauge_;
   TwoStage two_stage_;
   bool is_declined_ = false;
   bool has_lost_card_ = false;

@@ -58,6 +58,13 @@ void Notebook::record_all(const std::vector<Evaluation>& evaluations) {
   for (std::size_t i = 0; i < ids.size(); ++i) kept[i]->id = ids[i];
 }
 
+void Notebook::observe(const Config& config, const std::vector<Observation>& observations) {
+  Trial& trial = trials_.at(config);
+  store_.add_observations(trial.id, observations);
+  std::vector<Observation>& known = trial.outcome.observations;
+  known.insert(known.end(), observations.begin(), observations.end());
+}
+
 void Notebook::amend(const Config& config, Outcome outcome) {
   if (const Trial* earlier = find(config)) {
     const std::vector<Observation>& known = earlier->outcome.observations;

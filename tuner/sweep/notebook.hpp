@@ -29,6 +29,8 @@ class Notebook {
   /// Commits the outcome, unless the machine was at fault.
   void record(const Config& config, Outcome outcome);
   void record_all(const std::vector<Evaluation>& evaluations);
+  /// Adds to the trial that the config has.
+  void observe(const Config& config, const std::vector<Observation>& observations);
   /// Records what a further stage found, on top of the config's earlier observations.
   void amend(const Config& config, Outcome outcome);
 

@@ -42,6 +42,7 @@ void Pacer::start_case(const Space& space) {
       .case_number = progress_.case_number + 1,
       .case_count = progress_.case_count};
   case_start_s_ = elapsed_s();
+  held_back_ = 0;
   if (options_.time_budget_s) {
     case_share_s_ = std::max(0.0, *options_.time_budget_s - case_start_s_) / cases_left;
   }
@@ -108,8 +109,8 @@ double Pacer::longest_confirmation_s() const {
 
 bool Pacer::is_search_time_up() const {
   // A confirmation also builds and verifies, which takes about as long again as its timing.
-  return case_share_s_ &&
-         elapsed_s() - case_start_s_ > *case_share_s_ - 2 * confirmation_allowance_s();
+  return case_share_s_ && elapsed_s() - case_start_s_ >
+                              *case_share_s_ * (1 - held_back_) - 2 * confirmation_allowance_s();
 }
 
 }  // namespace cltune

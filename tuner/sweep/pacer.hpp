@@ -31,6 +31,10 @@ class Pacer {
 
   [[nodiscard]] double elapsed_s() const;
   [[nodiscard]] bool is_sweep_time_up() const;
+  /// Empty without a time budget.
+  [[nodiscard]] std::optional<double> case_share_s() const { return case_share_s_; }
+  /// Makes the case's search end that share of its time earlier.
+  void hold_back(double share) { held_back_ = share; }
   /// Whether the case has used the part of its time that is for searching.
   [[nodiscard]] bool is_search_time_up() const;
   [[nodiscard]] double confirmation_allowance_s() const;
@@ -46,6 +50,7 @@ class Pacer {
   Progress progress_;
   double case_start_s_ = 0;
   std::optional<double> case_share_s_;
+  double held_back_ = 0;
   std::size_t trials_run_ = 0;
   /// Probing happens once, so it says nothing about the time that is left.
   double probing_s_ = 0;

@@ -52,7 +52,9 @@ std::vector<Setting> with_every_precision(const Problem& problem, std::vector<Se
 }
 
 void keep_fastest_precisions(SweepReport& report, SweepObserver& observer) {
-  const auto time_of = [](const Result& result) {
+  const auto cost_of = [](const Result& result) {
+    if (result.objective != Objective::time && result.energy)
+      return result.energy->winner.cost(result.objective);
     return result.time_ms.value_or(std::numeric_limits<double>::infinity());
   };
   std::vector<Result> kept;
@@ -62,7 +64,7 @@ void keep_fastest_precisions(SweepReport& report, SweepObserver& observer) {
       kept.push_back(std::move(result));
       continue;
     }
-    if (time_of(result) < time_of(*rival)) std::swap(result, *rival);
+    if (cost_of(result) < cost_of(*rival)) std::swap(result, *rival);
     report.rejected.push_back(std::move(result));
   }
   report.results = std::move(kept);

@@ -38,16 +38,21 @@ void run_search(const SearchSpace& space, SearchPlan plan, Strategy& strategy, E
       evaluator.submit(config);
     }
   };
+  HeatWatch heat(plan.heat, evaluator, pacer);
   while (true) {
     pacer.tick("searching");
+    if (heat.is_alarmed() && evaluator.pending() == 0) notebook.record_all(heat.cool_down());
     // However short the time, something is tried, and what runs is awaited until one works.
     if (!pacer.is_search_time_up() || started == 0) {
-      fill_slots();
+      heat.check();
+      if (!heat.is_alarmed()) fill_slots();
+      if (evaluator.pending() == 0) heat.check(true);
     } else if (has_winner) {
       evaluator.cancel();
     }
     if (evaluator.pending() == 0) return;
     for (Evaluation& done : evaluator.poll(kProgressInterval)) {
+      if (heat.takes(done)) continue;
       if (done.outcome.status == Status::machine_fault) {
         const std::string text =
             "the machine failed a trial, which is not stored: " + done.outcome.message;

@@ -4,6 +4,7 @@
 
 #include "tuner/measure/evaluator.hpp"
 #include "tuner/search/strategy.hpp"
+#include "tuner/sweep/heat_watch.hpp"
 #include "tuner/sweep/notebook.hpp"
 #include "tuner/sweep/pacer.hpp"
 
@@ -18,6 +19,7 @@ struct SearchPlan {
   std::optional<std::size_t> enough;
   /// Called with each new outcome before the strategy hears of it.
   std::function<void(const Config&, const Outcome&)> learn;
+  HeatWatch::Settings heat;
 };
 
 /// Feeds the strategy's proposals to the evaluator and the outcomes back, until the budget, the

@@ -29,6 +29,24 @@ std::optional<std::string> reason_to_skip(const Space& space,
   return std::nullopt;
 }
 
+/// The devices that have the meter which the options need, if any.
+std::vector<Device> admit_meters(const std::vector<Device>& devices, const SweepOptions& options,
+                                 SweepObserver& observer) {
+  std::vector<Device> admitted;
+  std::vector<std::string> refusals;
+  for (const Device& device : devices) {
+    const std::optional<std::string> refusal = EnergyGauge(device, options).refusal();
+    if (refusal) refusals.push_back(*refusal);
+    // The fastest config is still worth having without the meter that was asked for.
+    if (!refusal || options.objective == Objective::time) admitted.push_back(device);
+  }
+  if (!devices.empty() && refusals.size() == devices.size()) throw InputError(refusals.front());
+  for (const std::string& refusal : refusals) {
+    observer.on_note((options.objective == Objective::time ? "" : "skipped: ") + refusal);
+  }
+  return admitted;
+}
+
 /// The spaces to tune on each device.
 std::vector<std::vector<Space>> admit_cases(const Problem& problem,
                                             const std::vector<Device>& devices,
@@ -82,14 +100,15 @@ void check_options(const Problem& problem, const SweepOptions& options) {
   check_strategy_name(options.strategy);
 }
 
-SweepReport sweep(const Problem& problem, const std::vector<Device>& devices,
+SweepReport sweep(const Problem& problem, const std::vector<Device>& offered,
                   const SweepOptions& options, Store& store, SweepObserver& observer) {
   check_options(problem, options);
-  for (const Device& device : devices) {
+  for (const Device& device : offered) {
     if (device.target.type != "fpga") continue;
     throw InputError("{} is an FPGA or its emulator, which sweep_fpga() tunes for",
                      device.target.name);
   }
+  const std::vector<Device> devices = admit_meters(offered, options, observer);
   const auto spaces = admit_cases(problem, devices, options.settings, observer);
   std::size_t case_count = 0;
   for (const std::vector<Space>& cases : spaces) case_count += cases.size();

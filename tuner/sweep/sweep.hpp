@@ -35,6 +35,8 @@ struct SweepOptions {
   /// The fastest config is stored whatever this is.
   Objective objective = Objective::time;
   MeterChoice meter;
+  /// How often a reference run looks for throttling. Empty leaves it to the device; 0 is never.
+  std::optional<double> heat_check_s;
   /// Stored with each result, to reproduce it.
   std::string command;
   /// Set it, from a signal handler if need be, to end the sweep early.

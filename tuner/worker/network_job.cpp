@@ -7,6 +7,7 @@
 #include "tuner/network/session.hpp"
 #include "tuner/support/clock.hpp"
 #include "tuner/support/random.hpp"
+#include "tuner/worker/meter_job.hpp"
 
 namespace cltune {
 namespace {
@@ -29,7 +30,7 @@ void give_random_inputs(const Network& network, Session& session) {
 }  // namespace
 
 JobResult time_packed_network(const std::string& path, const Device& device, double seconds,
-                              TunerLink& link) {
+                              const Metering& metering, TunerLink& link) {
   link.work_on(0);
   const UnpackedNetwork given = unpack_network(path);
   const SessionOptions options{
@@ -67,6 +68,10 @@ JobResult time_packed_network(const std::string& path, const Device& device, dou
     result.samples_ms[tuned_layers].push_back(median(layers_ms[1][place]));
   }
   for (const LayerChoice& choice : tuned.choices()) result.configs.push_back(choice.config);
+  const RunMany run_tuned = [&](std::size_t runs) {
+    for (std::size_t run = 0; run < runs; ++run) tuned.run();
+  };
+  result.readings = take_readings(device, metering, {run_tuned}, link);
   return result;
 }
 

@@ -7,6 +7,7 @@
 #include "tuner/measure/statistics.hpp"
 #include "tuner/support/clock.hpp"
 #include "tuner/support/files.hpp"
+#include "tuner/worker/meter_job.hpp"
 
 namespace cltune {
 namespace {
@@ -43,7 +44,8 @@ void record_usage(const KernelUsage& usage, Outcome& outcome) {
 }  // namespace
 
 TestRig::TestRig(const Device& device, TunerLink& link)
-    : link_(link),
+    : device_(device),
+      link_(link),
       on_host_(device.runs_on_host()),
       runtime_(device),
       harness_(runtime_),
@@ -148,16 +150,66 @@ BuiltProgram TestRig::prepare(const Candidate& candidate) {
   return program;
 }
 
-double TestRig::time_ms(const BuiltProgram& program, const Plan& plan) {
-  link_.report_running();
-  Fixture& fixture = fixtures_.front();
-  const std::vector<DeviceBuffer> buffers = fixture.buffers_for(plan);
+std::vector<BuiltProgram> TestRig::prepare_all(const std::vector<Candidate>& candidates) {
+  std::vector<BuiltProgram> programs;
+  for (std::size_t i = 0; i < candidates.size(); ++i) {
+    link_.work_on(i);
+    programs.push_back(prepare(candidates[i]));
+  }
+  link_.wait_for_device();
+  compute_expected_outputs();
+  for (std::size_t i = 0; i < candidates.size(); ++i) {
+    link_.work_on(i);
+    if (!on_host_) verify(programs[i], candidates[i]);
+  }
+  return programs;
+}
+
+std::vector<DeviceBuffer> TestRig::set_up(const BuiltProgram& program, const Plan& plan) {
+  std::vector<DeviceBuffer> buffers = fixtures_.front().buffers_for(plan);
   const std::vector<Launch> setup = launches_where(plan.launches, true);
-  const std::vector<Launch> timed = launches_where(plan.launches, false);
   if (!setup.empty() && last_run_ != program) runtime_.enqueue(program, setup, buffers).wait();
   last_run_ = program;
-  return stopwatch_.time_ms([&] { fixture.restore_updated(); },
+  return buffers;
+}
+
+double TestRig::time_ms(const BuiltProgram& program, const Plan& plan) {
+  link_.report_running();
+  const std::vector<DeviceBuffer> buffers = set_up(program, plan);
+  const std::vector<Launch> timed = launches_where(plan.launches, false);
+  return stopwatch_.time_ms([&] { fixtures_.front().restore_updated(); },
                             [&] { return runtime_.enqueue(program, timed, buffers); });
+}
+
+void TestRig::run_many(const BuiltProgram& program, const Plan& plan, std::size_t runs) {
+  const std::vector<DeviceBuffer> buffers = set_up(program, plan);
+  std::vector<BoundLaunch> once;
+  for (const Launch& launch : launches_where(plan.launches, false)) {
+    once.push_back(Runtime::bind(program, launch, buffers));
+  }
+  if (std::ranges::count(plan.buffers, BufferRole::inout, &BufferPlan::role) > 0) {
+    // Its own results would soon be sorted or infinite, and take other work than real data do.
+    for (std::size_t run = 0; run < runs; ++run) {
+      fixtures_.front().restore_updated();
+      runtime_.enqueue(once);
+    }
+    runtime_.finish();
+    return;
+  }
+  std::vector<BoundLaunch> all;
+  for (std::size_t run = 0; run < runs; ++run) all.insert(all.end(), once.begin(), once.end());
+  runtime_.run_untimed(all);
+}
+
+MeterReadings TestRig::meter(const std::vector<Candidate>& candidates, const Metering& metering) {
+  const std::vector<BuiltProgram> programs = prepare_all(candidates);
+  std::vector<RunMany> runners;
+  runners.reserve(candidates.size());
+  for (std::size_t i = 0; i < candidates.size(); ++i) {
+    runners.emplace_back(
+        [&, i](std::size_t runs) { run_many(programs[i], candidates[i].front(), runs); });
+  }
+  return take_readings(device_, metering, runners, link_);
 }
 
 void TestRig::check(const Candidate& candidate) {
@@ -170,7 +222,8 @@ void TestRig::check(const Candidate& candidate) {
   verify(program, candidate);
 }
 
-Outcome TestRig::prebuilt_trial(const Candidate& candidate, const std::string& binary_path) {
+Outcome TestRig::prebuilt_trial(const Candidate& candidate, const std::string& binary_path,
+                                const Metering& metering, MeterReadings& readings) {
   const std::string binary = read_file(binary_path);
   link_.work_on(0);
   link_.wait_for_device();
@@ -188,10 +241,14 @@ Outcome TestRig::prebuilt_trial(const Candidate& candidate, const std::string& b
     samples_ms.push_back(time_ms(program, candidate.front()));
   }
   const Interval interval = median_interval(samples_ms);
+  const double transfer_ms = fixtures_.front().time_transfers_ms();
+  readings =
+      take_readings(device_, metering,
+                    {[&](std::size_t runs) { run_many(program, candidate.front(), runs); }}, link_);
   return {.observations = {{"run", "time_ms", median(samples_ms)},
                            {"run", "time_low_ms", interval.low},
                            {"run", "time_high_ms", interval.high},
-                           {"run", "transfer_ms", fixtures_.front().time_transfers_ms()}}};
+                           {"run", "transfer_ms", transfer_ms}}};
 }
 
 Outcome TestRig::trial(const Candidate& candidate) {
@@ -238,18 +295,7 @@ Outcome TestRig::trial(const Candidate& candidate) {
 Outcome TestRig::confirm(const std::vector<Candidate>& candidates, Allowance allowance,
                          std::vector<std::vector<double>>& samples_ms) {
   const std::size_t count = candidates.size();
-  std::vector<BuiltProgram> programs;
-  for (std::size_t i = 0; i < count; ++i) {
-    link_.work_on(i);
-    programs.push_back(prepare(candidates[i]));
-  }
-  link_.wait_for_device();
-  compute_expected_outputs();
-  for (std::size_t i = 0; i < count; ++i) {
-    link_.work_on(i);
-    if (!on_host_) verify(programs[i], candidates[i]);
-  }
-
+  const std::vector<BuiltProgram> programs = prepare_all(candidates);
   samples_ms.assign(count, {});
   const auto start = std::chrono::steady_clock::now();
   const std::size_t least_rounds = runtime_.target().emulated ? 1 : kLeastRounds;

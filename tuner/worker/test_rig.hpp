@@ -34,13 +34,17 @@ class TestRig {
 
   /// Throws WrongResult.
   void check(const Candidate& candidate);
-  [[nodiscard]] Outcome prebuilt_trial(const Candidate& candidate, const std::string& binary_path);
+  [[nodiscard]] Outcome prebuilt_trial(const Candidate& candidate, const std::string& binary_path,
+                                       const Metering& metering, MeterReadings& readings);
 
   [[nodiscard]] Outcome trial(const Candidate& candidate);
 
   /// Fills `samples_ms` with each candidate's time in each round.
   [[nodiscard]] Outcome confirm(const std::vector<Candidate>& candidates, Allowance allowance,
                                 std::vector<std::vector<double>>& samples_ms);
+
+  [[nodiscard]] MeterReadings meter(const std::vector<Candidate>& candidates,
+                                    const Metering& metering);
 
   /// Whether the context still works after a failure.
   [[nodiscard]] bool is_healthy();
@@ -55,8 +59,14 @@ class TestRig {
   [[nodiscard]] BuiltProgram prepare(const Candidate& candidate);
   void verify(const BuiltProgram& program, const Plan& plan, Fixture& fixture);
   void verify(const BuiltProgram& program, const Candidate& candidate);
+  /// Builds and verifies them all, and takes the device.
+  [[nodiscard]] std::vector<BuiltProgram> prepare_all(const std::vector<Candidate>& candidates);
+  /// The plan's buffers, once its setup launches have run.
+  [[nodiscard]] std::vector<DeviceBuffer> set_up(const BuiltProgram& program, const Plan& plan);
   [[nodiscard]] double time_ms(const BuiltProgram& program, const Plan& plan);
+  void run_many(const BuiltProgram& program, const Plan& plan, std::size_t runs);
 
+  Device device_;
   TunerLink& link_;
   bool on_host_;
   Runtime runtime_;
