@@ -55,6 +55,14 @@ bool is_written_as_weights(const std::string& text) {
          (!is_existing_path(text) && is_filter_name(text));
 }
 
+/// Whether the buffer is always a picture of 8-bit RGBA pixels.
+bool holds_rgba(const BufferSpec& buffer) {
+  if (buffer.shape.size() != 2 || !buffer.type.slots_read().empty()) return false;
+  const auto type = parse_vector_type(buffer.type.evaluate_string({}));
+  return type && type->element == ElementType::u8 &&
+         (type->lanes == 4 || buffer.image.channels == 4);
+}
+
 InputData weights_data(const std::string& file_or_name) {
   Weights read = read_weights(file_or_name);
   return {file_or_name, std::move(read.array), read.is_complex, read.is_npy};
@@ -91,6 +99,11 @@ GivenData read_given_data(const Problem& problem, const std::vector<std::string>
     ArrayFile file = read_array_file(data.label);
     data.is_complex = file.is_complex;
     data.is_image = file.is_image;
+    if (file.is_image && input == first && !buffers.empty() && holds_rgba(*buffers[0])) {
+      data.array = rgba_of(file);
+      given.first_file = {std::move(file.array), true, false, 255};
+      continue;
+    }
     // A kernel that takes whole pixels sees their opacity too.
     file.has_alpha =
         file.has_alpha && input == first && !buffers.empty() && !has_lanes(*buffers[0]);
