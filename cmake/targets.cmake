@@ -6,6 +6,10 @@ function(cltune_configure target)
     -Wno-sign-conversion -Wno-missing-field-initializers $<$<BOOL:${CLTUNE_WERROR}>:-Werror>)
   # GCC 12 sees an overlap in "text" + std::string where there is none (GCC bug 105329).
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+  # Fused multiply-adds would round generated inputs and seeded searches differently than on x86.
+  if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    target_compile_options(${target} PRIVATE -ffp-contract=off)
+  endif()
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF UNITY_BUILD_BATCH_SIZE 0)
   if(NOT DEFINED CMAKE_UNITY_BUILD)
