@@ -89,3 +89,14 @@ def test_a_card_that_matches_no_one_board_or_package_is_refused(card, fpga_probl
     assert "--board-package" in card.error(*SWEEP)
     card.env["CARD_NAME"] = "mystery : A card"
     assert "cannot tell which board" in card.error(*SWEEP)
+
+
+def test_a_design_that_ran_without_a_meter_runs_again_under_one(card, fpga_problem, meter_flags):
+    fpga_problem(widths=[1])
+    frugal = [*SWEEP, "--objective", "energy", *meter_flags]
+    assert "never modelled" in card.error(*frugal, "--fpga-level", "model")
+    assert card.results(*SWEEP)[0]["energy_mj"] is None
+    for _ in range(2):
+        [result] = card.results(*frugal)
+        assert (result["objective"], result["power_w"]) == ("energy", pytest.approx(20))
+    assert card_events(card).count("loaded") == 2
