@@ -76,11 +76,13 @@ std::string device_initialiser(const Target& target) {
   std::vector<std::int64_t> sides = target.max_work_items;
   sides.resize(3, target.max_work_group);
   return fmt::format(
-      "{{{}, {},\n      {}, {}, {}, {}, {:d}, {:d}, {:d}, {}, {}, {}, {{{}, {}, {}}}, {}, {}, {}}}",
+      "{{{}, {},\n      {}, {}, {}, {}, {:d}, {:d}, {:d}, {}, {}, {}, {{{}, {}, {}}}, {}, {}, {}, "
+      "{:d}, {:d}, {:d}, {:d}}}",
       name(target.name), name(target.driver), word(target.type), word(target.vendor),
       word(target.runtime), word(target.architecture), target.emulated, target.fp16, target.fp64,
       target.compute_units, target.vector_width, target.max_work_group, sides[0], sides[1],
-      sides[2], target.local_bytes, target.constant_bytes, target.max_buffer_bytes);
+      sides[2], target.local_bytes, target.constant_bytes, target.max_buffer_bytes,
+ target.embedded, target.int64, target.images, !target.imposed_profile.empty());
 }
 
 bool is_fpga_design(const Result* result) {
@@ -92,6 +94,7 @@ std::set<std::string> header_features(const Problem& problem,
                                       const HeaderOptions& options) {
   std::set<std::string> features{options.parameters_only ? "PARAMETERS_ONLY" : "LAUNCHES"};
   if (std::ranges::any_of(results, is_fpga_design)) features.insert("FPGA");
+  if (options.binary_of || features.contains("FPGA")) features.insert("BINARIES");
   for (const BufferSpec& buffer : problem.buffers) {
     if (buffer.role == BufferRole::scratch && buffer.image.channels > 0) {
       features.insert("SCRATCH_IMAGES");
@@ -173,7 +176,7 @@ class HeaderWriter {
     const Needs needs = NeedsEstimator(space).of(*config);
     const std::string values = printer_.case_initialiser(study.the_case);
     const std::string files =
-        is_fpga_design(&result) ? add_design(result, space, *config) : "NULL, NULL, NULL, NULL";
+        is_fpga_design(&result) ? add_design(result, space, *config) : add_binary(result);
     const std::optional<double> error = result.winner->outcome.find("check", "error");
     const std::string remark =
         error ? fmt::format("    // Tuned within a limit on the error: off by {:.2g}.\n", *error)
@@ -184,8 +187,8 @@ class HeaderWriter {
                        files, printer_.config_initialiser(result.winner->config, "         "));
   }
 
-  /// Gives the entry's members that describe it.
-  std::string add_design(const Result& result, const Space& space, ConfigView config) {
+  /// For the names of an entry's files.
+  std::string new_stem(const Result& result) {
     constexpr std::size_t kLongestLabel = 100;
     const std::string label =
         fmt::format("{} {}", result.study.target.name, describe_values(result.study.the_case));
@@ -195,6 +198,19 @@ class HeaderWriter {
     for (int copy = 2; !stems_.insert(stem).second; ++copy) {
       stem = fmt::format("{}-{}", wanted, copy);
     }
+    return stem;
+  }
+
+  // These two give the entry's members that describe its files.
+  std::string add_binary(const Result& result) {
+    if (!options_.binary_of || result.study.target.type == "fpga") return "NULL, NULL, NULL, NULL";
+    const std::string file = new_stem(result) + ".bin";
+    header_.texts[file] = options_.binary_of(result);
+    return fmt::format("NULL, NULL, {}, NULL", text_.string(file));
+  }
+
+  std::string add_design(const Result& result, const Space& space, ConfigView config) {
+    const std::string stem = new_stem(result);
     const ExportedDesign design = exported_design(space, config, stem);
     if (!options_.parameters_only) {
       header_.texts[design.source_file] = design.source;

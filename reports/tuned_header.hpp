@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -8,6 +9,9 @@
 
 namespace cltune {
 
+/// The bytes of the program of a winner that is not an FPGA's.
+using BinarySource = std::function<std::string(const Result&)>;
+
 struct HeaderOptions {
   /// Starts every name in the header; empty for one made from the problem's name.
   std::string prefix;
@@ -15,11 +19,13 @@ struct HeaderOptions {
   bool parameters_only = false;
   /// The header's file name without its extension, which also starts those of the files beside it.
   std::string stem;
+  /// If it is given, the binaries go beside the header, which can then load them.
+  BinarySource binary_of;
 };
 
 struct TunedHeader {
   std::string text;
-  /// What goes beside the header for FPGAs, by file name: texts, and bitstreams to copy.
+  /// What goes beside the header by file name: texts and binaries, and bitstreams to copy.
   std::map<std::string, std::string> texts;
   std::map<std::string, std::string> copies;
   std::vector<std::string> notes;

@@ -80,6 +80,7 @@ function(cltune_shim source)
 endfunction()
 
 cltune_shim(fpga_sweep/card_shim.cpp)
+cltune_shim(helpers/board_shim.cpp)
 cltune_shim(helpers/clock_shim.cpp)
 cltune_shim(helpers/fault_shim.cpp)
 cltune_shim(helpers/nvml_shim.cpp)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-pytest_plugins = ["problem_fixtures", "kernel_fixtures"]
+pytest_plugins = ["problem_fixtures", "kernel_fixtures", "meter_fixtures"]
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 BUILD = Path(os.environ.get("CLTUNE_BUILD_DIR", REPOSITORY / "build")).resolve()
@@ -41,6 +41,8 @@ class Cltune:
             **os.environ,
             "CLTUNE_DB": str(self.database),
             "CLTUNE_NO_SHIPPED": "1",
+            # Hides the machine's own meters, of which a battery takes many seconds to read.
+            "CLTUNE_SYSFS": str(folder / "sys"),
             # No test is of speed, and flushing real caches would take most of their time.
             "CLTUNE_FLUSH_MIB": "1",
             # With the machine's locks, each test would stop building while another one timed.

@@ -34,9 +34,12 @@ kernel void measure(global const GOT* got, global const PRECISE* precise,
 #else
     const wide right = precise[index];
 #endif
-    const bool agree = (ours == right) | ((ours != ours) & (right != right));
-    // fmin makes a NaN infinite.
-    if (!agree) distance = max(distance, ORDERED_BITS(fmin(fabs(ours - right), (wide)INFINITY)));
+    // Tests come before arithmetic, which the embedded profile defines only for finite numbers.
+    if (isfinite(ours) && isfinite(right)) {
+      distance = max(distance, ORDERED_BITS(fabs(ours - right)));
+    } else if (isnan(ours) || isnan(right) ? isnan(ours) != isnan(right) : ours != right) {
+      distance = ORDERED_BITS((wide)INFINITY);
+    }
     if (isfinite(right)) magnitude = max(magnitude, ORDERED_BITS(fabs(right)));
   }
   if (distance > largest[0]) atomic_max(&largest[0], distance);

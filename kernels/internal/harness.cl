@@ -13,6 +13,13 @@
 #define LOAD(index, from) (from)[index]
 #endif
 
+// The embedded profile may compare a NaN in any way, and outputs are NaN until they are written.
+#if defined(__EMBEDDED_PROFILE__) && defined(WIDE) && !DOUBLE
+#define MAGNITUDE_BITS(value) (as_uint(value) & 0x7FFFFFFFu)
+#define IS_NAN(value) (MAGNITUDE_BITS(value) > 0x7F800000u)
+#define IS_FINITE(value) (MAGNITUDE_BITS(value) < 0x7F800000u)
+#endif
+
 // Counts the elements out of tolerance in verdict[0], and leaves the index of the first in
 // verdict[1]. Each work-item takes `run` elements.
 kernel void compare(global const ELEMENT* got, global const ELEMENT* expected,
@@ -26,9 +33,15 @@ kernel void compare(global const ELEMENT* got, global const ELEMENT* expected,
 #ifdef WIDE
     const WIDE left = LOAD(index, got);
     const WIDE right = LOAD(index, expected);
+#ifdef IS_NAN
+    const bool agree = (as_uint(left) == as_uint(right)) | (IS_NAN(left) & IS_NAN(right)) |
+                       (IS_FINITE(left) & IS_FINITE(right) &
+                        (fabs(left - right) <= absolute + relative * fabs(right)));
+#else
     const bool agree = (left == right) | ((left != left) & (right != right)) |
                        ((fabs(left - right) <= absolute + relative * fabs(right)) &
                         (fabs(right) != INFINITY));
+#endif
 #else
     const ELEMENT right = expected[index];
     const bool agree = (float)abs_diff(got[index], right) <= absolute + relative * abs(right);

@@ -167,7 +167,7 @@ TUNED_API cl_int tuned_build(tuned_kernel* kernel, cl_context context, cl_device
   return status;
 }
 
-#if TUNED_WITH_FPGA
+#if TUNED_WITH_BINARIES
 // Null if it cannot be read.
 static inline unsigned char* impl_read_file(const char* path, size_t* size) {
   FILE* file = path ? fopen(path, "rb") : NULL;
@@ -186,9 +186,9 @@ static inline unsigned char* impl_read_file(const char* path, size_t* size) {
   return bytes;
 }
 
-// Takes the place of tuned_build for an FPGA. The file must be what `entry->design` compiles to.
-TUNED_API cl_int tuned_load_bitstream(tuned_kernel* kernel, cl_context context, cl_device_id device,
-                                      const tuned_entry* entry, const char* path) {
+// Takes the place of tuned_build where there is no compiler. The file is `entry->bitstream`.
+TUNED_API cl_int tuned_load_binary(tuned_kernel* kernel, cl_context context, cl_device_id device,
+                                   const tuned_entry* entry, const char* path) {
   impl_lookup* lookup;
   tuned_plan plan;
   size_t size = 0;
@@ -196,9 +196,11 @@ TUNED_API cl_int tuned_load_bitstream(tuned_kernel* kernel, cl_context context, 
   cl_int status;
   memset(kernel, 0, sizeof *kernel);
   kernel->own_context = context;
-  if (!entry || !entry->cards) return impl_report(kernel, TUNED_NO_CONFIG, "not an FPGA's entry");
+  if (!entry || !entry->bitstream) return impl_report(kernel, TUNED_NO_CONFIG, "no binary is known");
   lookup = (impl_lookup*)calloc(1, sizeof(impl_lookup));
   if (!lookup) return impl_report(kernel, CL_OUT_OF_HOST_MEMORY, "out of memory");
+  // The binary was made with the entry's facts, so its launches must be too.
+  lookup->device = entry->device;
   kernel->choice.values = entry->values;
   impl_try_entry(lookup, entry, &kernel->choice);
   impl_end_lookup(lookup);
@@ -209,12 +211,22 @@ TUNED_API cl_int tuned_load_bitstream(tuned_kernel* kernel, cl_context context, 
   if (bytes) {
     const unsigned char* binary = bytes;
     kernel->program = clCreateProgramWithBinary(context, 1, &device, &size, &binary, NULL, &status);
-    impl_report(kernel, status, "the device refuses the bitstream");
+    impl_report(kernel, status, entry->cards ? "the device refuses the bitstream" : "the device refuses the binary");
   }
   if (status == CL_SUCCESS) status = impl_finish_program(kernel, device, &plan, "");
   if (status != CL_SUCCESS) tuned_release(kernel);
   free(bytes);
   tuned_release_plan(&plan);
   return status;
+}
+#endif  // TUNED_WITH_BINARIES
+
+#if TUNED_WITH_FPGA
+// Takes the place of tuned_build for an FPGA. The file must be what `entry->design` compiles to.
+TUNED_API cl_int tuned_load_bitstream(tuned_kernel* kernel, cl_context context, cl_device_id device,
+                                      const tuned_entry* entry, const char* path) {
+  if (entry && entry->cards) return tuned_load_binary(kernel, context, device, entry, path);
+  memset(kernel, 0, sizeof *kernel);
+  return impl_report(kernel, TUNED_NO_CONFIG, "not an FPGA's entry");
 }
 #endif  // TUNED_WITH_FPGA

@@ -3,13 +3,14 @@ static inline impl_value impl_c_string(const char* text) {
 }
 
 static inline int impl_forward_progress(const tuned_device* device) {
-  return strcmp(device->type, "cpu") == 0 || strcmp(device->runtime, "nvidia") == 0;
+  return !device->is_imposed &&
+         (strcmp(device->type, "cpu") == 0 || strcmp(device->runtime, "nvidia") == 0);
 }
 
 static inline int64_t impl_nvidia_capability(const tuned_device* device) {
   const int takes_ptx =
       strcmp(device->runtime, "nvidia") == 0 && strncmp(device->architecture, "sm_", 3) == 0;
-  return takes_ptx ? strtol(device->architecture + 3, NULL, 10) : 0;
+  return takes_ptx && !device->is_imposed ? strtol(device->architecture + 3, NULL, 10) : 0;
 }
 
 // Cuts what does not fit.
@@ -130,6 +131,10 @@ TUNED_API cl_int tuned_describe_device(tuned_device* facts, cl_device_id device)
   facts->fp16 = impl_mentions(extensions, " cl_khr_fp16 ") ||
                 (strcmp(facts->type, "fpga") == 0 && strcmp(facts->runtime, "intel") == 0);
   facts->fp64 = impl_mentions(extensions, " cl_khr_fp64 ");
+  facts->embedded = impl_mentions(impl_query_text(s, NULL, device, CL_DEVICE_PROFILE), "embedded");
+  facts->int64 = !facts->embedded || facts->fp64 || strcmp(facts->type, "fpga") == 0 ||
+                 impl_mentions(extensions, " cles_khr_int64 ");
+  facts->images = impl_query_number(device, CL_DEVICE_IMAGE_SUPPORT, 4) != 0;
   facts->compute_units = impl_query_number(device, CL_DEVICE_MAX_COMPUTE_UNITS, 4);
   facts->vector_width = impl_query_number(device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, 4);
   if (facts->vector_width < 1) facts->vector_width = 1;

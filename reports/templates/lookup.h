@@ -51,7 +51,11 @@ static inline tuned_level impl_level_of(const impl_lookup* lookup, const tuned_e
                : TUNED_BASELINE;
   }
 #endif  // TUNED_WITH_FPGA
-  if (strcmp(ours->type, theirs->type) != 0) return TUNED_BASELINE;
+  if (strcmp(ours->type, theirs->type) != 0) {
+    // What was prepared on a desktop is meant for an embedded device of any type.
+    const int is_meant = theirs->is_imposed && ours->embedded && strcmp(ours->type, "fpga") != 0;
+    return is_meant ? TUNED_SAME_TYPE : TUNED_BASELINE;
+  }
   if (strcmp(ours->name, theirs->name) == 0 && strcmp(ours->runtime, theirs->runtime) == 0) {
     return TUNED_SAME_DEVICE;
   }
@@ -82,6 +86,8 @@ static inline impl_rank impl_rank_of(impl_lookup* lookup, int place) {
   const tuned_entry* entry = &tuned_entries[place];
   impl_rank rank = {{0}};
   rank.keys[0] = (double)impl_level_of(lookup, entry);
+  // Within a level, entries of the device's own profile go first.
+  if (lookup->device.embedded != entry->device.embedded) rank.keys[0] += 0.5;
   for (const impl_field* field = impl_fields; field->refusal; ++field) {
     const impl_value ours = impl_member(&lookup->values, field);
     const impl_value theirs = impl_member(&entry->values, field);

@@ -9,6 +9,8 @@ typedef struct tuned_device {
   int is_emulated, fp16, fp64;
   int64_t compute_units, vector_width, max_work_group, max_work_items[3];
   int64_t local_bytes, constant_bytes, max_buffer_bytes;
+  int embedded, int64, images;  // Whether it has the embedded profile, long, and image objects.
+  int is_imposed;               // A desktop that was held to the embedded profile's limits.
 } tuned_device;
 
 // The winner of one sweep.
@@ -18,7 +20,8 @@ typedef struct tuned_entry {
   double time_ms;
   const char* source;               // Of the time: "measured", "compiler" or "modelled".
   int64_t work_group, local_bytes;  // The most that one of its launches takes.
-  // These are null except for an FPGA. The files are named as they were exported.
+  // These are null except for an FPGA; `bitstream` also names another device's binary. The files
+  // are named as they were exported.
   const char* cards;  // Parts of the names of the cards that it is for, each followed by a space.
   const char* design;
   const char* bitstream;

@@ -25,6 +25,7 @@ Command add_export_command(CLI::App& app);
 Command add_report_command(CLI::App& app);
 Command add_import_command(CLI::App& app);
 Command add_check_command(CLI::App& app);
+Command add_compile_command(CLI::App& app);
 Command add_estimate_command(CLI::App& app);
 Command add_inspect_command(CLI::App& app);
 Command add_replay_command(CLI::App& app);

@@ -1,7 +1,10 @@
 #include "tuner/cli/command.hpp"
 #include "tuner/cli/console.hpp"
+#include "tuner/cli/device_flags.hpp"
 #include "tuner/cli/flags.hpp"
+#include "tuner/energy/meter.hpp"
 #include "tuner/estimate/board.hpp"
+#include "tuner/space/profile.hpp"
 #include "tuner/support/json.hpp"
 #include "tuner/support/text.hpp"
 #include "tuner/sweep/device_selection.hpp"
@@ -22,15 +25,35 @@ void print_device(std::size_t index, const Target& target) {
                        format_bytes(target.max_buffer_bytes), format_bytes(target.local_bytes),
                        format_bytes(target.constant_bytes),
                        target.fp16 ? "fp16" : "fp16 (storage only)", target.fp64 ? ", fp64" : "")));
+  if (target.embedded) fmt::print("   profile     {}\n", describe_profile(target));
 }
 
-ExitCode run_devices(bool as_json) {
-  const std::vector<Device> devices = find_devices();
+Json describe_meter(const Device& device, const FoundMeter& found) {
+  const auto or_null = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
+  return {{"pci_address", or_null(device.pci_address)},
+          {"uuid", or_null(device.uuid)},
+          {"meter", found.meter ? Json(found.meter->name()) : Json()},
+          {"no_meter", or_null(found.why_not)}};
+}
+
+void print_meter(const FoundMeter& found) {
+  const std::string text = found.meter ? found.meter->name() : "none: " + found.why_not;
+  fmt::print("   meter       {}\n", printable(text));
+}
+
+ExitCode run_devices(bool as_json, const std::string& profile) {
+  std::vector<Device> devices = find_devices();
+  for (Device& device : devices) {
+    if (device.target.type != "fpga") device.target = with_profile(device.target, profile);
+  }
   Json list = Json::array();
   for (std::size_t index = 0; index < devices.size(); ++index) {
     list.push_back({{"index", index}});
     list.back().update(devices[index].target);
     if (!as_json) print_device(index, devices[index].target);
+    const FoundMeter found = find_meter(devices[index], {});
+    list.back().update(describe_meter(devices[index], found));
+    if (!as_json) print_meter(found);
   }
   Json boards = Json::array();
   Table table({"--board", "name", ">logic", ">RAM blocks", ">DSPs", ">GB/s"});
@@ -61,7 +84,9 @@ Command add_devices_command(CLI::App& app) {
   const auto as_json = std::make_shared<bool>(false);
   CLI::App* parser = app.add_subcommand("devices", "List the devices, with their reported limits");
   parser->add_flag("--json", *as_json, "Print one JSON document");
-  return {parser, [as_json] { return run_devices(*as_json); }};
+  const auto profile = std::make_shared<std::string>();
+  add_profile_flag(*parser, *profile);
+  return {parser, [as_json, profile] { return run_devices(*as_json, *profile); }};
 }
 
 }  // namespace cltune::cli

@@ -1,5 +1,6 @@
 #include "tuner/cli/command.hpp"
 #include "tuner/cli/console.hpp"
+#include "tuner/cli/device_flags.hpp"
 #include "tuner/cli/fpga_flags.hpp"
 #include "tuner/cli/model_selection.hpp"
 #include "tuner/cli/network_output.hpp"
@@ -80,6 +81,7 @@ Command add_estimate_command(CLI::App& app) {
   parser->add_option("problem", flags->problem, "A built-in name, a problem file or MODEL.onnx")
       ->required();
   flags->common.add_to(*parser);
+  add_profile_flag(*parser, flags->common.profile);
   parser
       ->add_option("--preset", flags->preset,
                    "A named set of case values and parameters, from the problem")

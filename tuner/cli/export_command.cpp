@@ -89,6 +89,10 @@ void check_export_flags(const ExportFlags& flags, ExportFormat format) {
   };
   refuse(!flags.prefix.empty() && format != ExportFormat::header, "--prefix");
   refuse(flags.parameters_only && format != ExportFormat::header, "--parameters-only");
+  const bool has_launches = format == ExportFormat::header && !flags.parameters_only;
+  if (!has_launches && !(flags.common.binaries + flags.common.offline_compiler).empty()) {
+    throw InputError("binaries go only with a header that has its launch code");
+  }
   refuse(!flags.trials.empty() && format != ExportFormat::json, "--trials");
   refuse(!flags.study.empty() && format != ExportFormat::t4, "--study");
   refuse(!flags.required.empty() && format == ExportFormat::t4, "--require");
@@ -112,6 +116,8 @@ Export export_winners(const Store& store, const ExportFlags& flags, ExportFormat
       .prefix = flags.prefix,
       .parameters_only = flags.parameters_only,
       .stem = std::filesystem::path(flags.output == "-" ? "" : flags.output).stem()};
+  options.binaries = flags.common.binaries;
+  options.offline_compiler = flags.common.offline_compiler;
   options.most_trials = most_trials_of(flags.trials);
   if (!flags.required.empty()) options.required = device_names(join(flags.required, ","));
   try {
@@ -126,7 +132,8 @@ Export export_winners(const Store& store, const ExportFlags& flags, ExportFormat
 
 void print_export(const Export& exported) {
   if (!exported.texts.empty() || !exported.copies.empty()) {
-    print_note("the FPGA files are left out; give -o a file, and they are written beside it");
+    print_note(fmt::format("the {} are left out; give -o a file, and they are written beside it",
+                           exported.has_binaries ? "binaries" : "FPGA files"));
   }
   if (std::fwrite(exported.text.data(), 1, exported.text.size(), stdout) != exported.text.size()) {
     throw Error("cannot write the results to standard output");
@@ -202,6 +209,7 @@ Command add_export_command(CLI::App& app) {
       ->type_name("KEY");
   flags->common.add_to(*parser);
   add_profile_flag(*parser, flags->common.profile);
+  add_binary_flags(*parser, flags->common);
   flags->common.add_objective_to(*parser);
   return {parser, [flags] { return run_export(*flags); }};
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "tuner/cli/console.hpp"
+#include "tuner/cli/device_flags.hpp"
 #include "tuner/measure/discovery.hpp"
 #include "tuner/support/error.hpp"
 #include "tuner/support/text.hpp"
@@ -44,6 +45,10 @@ Targets find_targets(const CommonFlags& common, const FpgaFlags& flags) {
   const bool any_fpga =
       std::erase_if(words, [](const std::string& word) { return to_lower(word) == "fpga"; }) > 0;
 
+  if (!common.profile.empty()) {
+    if (any_fpga || has_fpga_flag) throw InputError("--profile does not go with an FPGA");
+    return {.devices = chosen_devices(common)};
+  }
   std::vector<Device> all = find_devices();
   const auto is_fpga = [](const Device& device) { return device.target.type == "fpga"; };
   Targets targets;
@@ -52,6 +57,7 @@ Targets find_targets(const CommonFlags& common, const FpgaFlags& flags) {
   std::vector<Device> cards;
   std::ranges::copy_if(any_fpga ? all : targets.devices, std::back_inserter(cards), is_fpga);
   std::erase_if(targets.devices, is_fpga);
+  targets.devices = as_flagged(targets.devices, common);
   if (!any_fpga && cards.empty()) {
     if (has_fpga_flag) throw InputError("the flags for FPGAs need \"fpga\" in --device");
     return targets;

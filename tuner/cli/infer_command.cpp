@@ -6,6 +6,7 @@
 
 #include "tuner/cli/command.hpp"
 #include "tuner/cli/console.hpp"
+#include "tuner/cli/device_flags.hpp"
 #include "tuner/cli/flags.hpp"
 #include "tuner/cli/infer_output.hpp"
 #include "tuner/measure/device_lock.hpp"
@@ -143,6 +144,9 @@ void print_how_to_tune(const InferFlags& flags, const Model& model, const InferR
   }
   add("--device", join(flags.common.devices, ","));
   add("--db", flags.common.database);
+  add("--profile", flags.common.profile);
+  add("--binaries", flags.common.binaries);
+  add("--offline-compiler", flags.common.offline_compiler);
   print_note(fmt::format("not tuned on {}: {} of {}; to tune the model:\n{}", report.target.name,
                          untuned, count_of(network.layers.size(), "layer"), shell_words(words)));
 }
@@ -200,7 +204,8 @@ ExitCode run_inference(const InferFlags& flags) {
 
   const Store store(flags.common.database_path(), Store::Access::read);
   const Device device = choose_network_device(
-      network, select_devices(find_devices(), flags.common.device_words()), store);
+      network, chosen_devices(flags.common), store);
+  restart_if_needed_by(device);
   load_only_driver(device.library);
   Session session(network, device, store, {flags.baseline, print_compile_progress});
   for (std::size_t i = 0; i < fed.inputs.size(); ++i) session.set_input(i, fed.inputs[i]);
@@ -266,6 +271,8 @@ Command add_infer_command(CLI::App& app) {
   add("--db", flags->common.database, "FILE",
       "The database (default: $CLTUNE_DB, else in your data folder)");
   parser->add_flag("--json", flags->common.json, "Print one JSON document");
+  add_profile_flag(*parser, flags->common.profile);
+  add_binary_flags(*parser, flags->common);
   return {parser, [flags] { return run_inference(*flags); }};
 }
 

@@ -35,6 +35,7 @@ ExitCode run_program(const std::vector<std::string>& arguments) {
                                       add_export_command(app),
                                       add_import_command(app),
                                       add_check_command(app),
+                                      add_compile_command(app),
                                       add_estimate_command(app),
                                       add_inspect_command(app),
                                       add_devices_command(app),

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "tuner/cli/console.hpp"
+#include "tuner/cli/device_flags.hpp"
 #include "tuner/cli/stored_winners.hpp"
 #include "tuner/network/model_inputs.hpp"
 #include "tuner/network/model_match.hpp"
@@ -48,7 +49,7 @@ bool names_a_model(const std::string& problem) {
 
 void refuse_flags_for_model(const CLI::App& parser, const std::vector<std::string>& allowed) {
   const std::vector<std::string> common{"--device", "--precision", "--size", "--batch",
-                                        "--set",    "--db",        "--json"};
+                                        "--set",    "--db",        "--json", "--profile", "--binaries", "--offline-compiler"};
   for (const CLI::Option* option : parser.get_options()) {
     const std::string name = option->get_name();
     if (option->count() == 0 || option->get_positional() || std::ranges::count(common, name) > 0 ||
@@ -76,7 +77,7 @@ std::vector<Device> devices_for_model(const CommonFlags& flags) {
   for (const std::string& word : split(flags.device_words(), ',')) {
     if (to_lower(word) == "fpga") throw InputError("networks run on CPUs and GPUs, not on FPGAs");
   }
-  return select_devices(find_devices(), flags.device_words());
+  return chosen_devices(flags);
 }
 
 std::vector<NetworkResult> stored_networks(const Store& store, const std::string& path,
@@ -89,6 +90,7 @@ std::vector<NetworkResult> stored_networks(const Store& store, const std::string
     const auto is_device = [&](const auto& word) { return names_target(word, network.target); };
     const auto& size = wanted.width_and_height;
     return std::ranges::none_of(devices, is_device) ||
+           (!flags.profile.empty() && flags.profile != network.target.imposed_profile) ||
            (wanted.precision && name_of(*wanted.precision) != network.precision) ||
            wanted.batch.value_or(network.batch) != network.batch ||
            (size && network.input.find(fmt::format("x{}x{}", size->second, size->first)) ==

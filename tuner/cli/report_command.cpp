@@ -5,6 +5,7 @@
 #include "reports/report_markdown.hpp"
 #include "tuner/cli/command.hpp"
 #include "tuner/cli/console.hpp"
+#include "tuner/cli/device_flags.hpp"
 #include "tuner/cli/model_selection.hpp"
 #include "tuner/cli/stored_winners.hpp"
 #include "tuner/network/model_match.hpp"
@@ -147,6 +148,7 @@ Command add_report_command(CLI::App& app) {
       ->type_name("TEXT")
       ->allow_extra_args(false);
   flags->common.add_to(*parser);
+  add_profile_flag(*parser, flags->common.profile);
   parser->remove_option(parser->get_option("--db"));
   parser
       ->add_option("--db", flags->databases,

@@ -34,6 +34,7 @@ struct SweepFlags {
   std::string budget;
   std::string timeout;
   std::string build_timeout;
+  std::string heat_check;
   std::string strategy;
   std::optional<std::string> meter;
   std::optional<std::string> meter_command;
@@ -58,6 +59,8 @@ v1::SweepOptions options_of(const SweepFlags& flags) {
   detail.meter = from_environment;
   detail.run_timeout_s = seconds_of("--timeout", flags.timeout);
   detail.build_timeout_s = seconds_of("--build-timeout", flags.build_timeout);
+  detail.heat_check_s =
+      flags.heat_check == "off" ? 0 : seconds_of("--heat-check", flags.heat_check);
   options.strategy(flags.strategy);
   if (flags.meter) options.meter(*flags.meter);
   if (flags.meter_command) options.meter_command(*flags.meter_command);
@@ -222,6 +225,8 @@ Command add_sweep_command(CLI::App& app, const std::string& command_line) {
   parser->add_option("--timeout", flags->timeout, "Limit on one run of a candidate (default: 10s)");
   parser->add_option("--build-timeout", flags->build_timeout,
                      "Limit on one build (default: 2m; 24h for FPGAs)");
+  parser->add_option("--heat-check", flags->heat_check,
+                     "How often to look for throttling (default: 10s; 3s if embedded), or off");
   parser->add_flag("--retry-failed", options.retry_failed, "Run failed trials again");
   parser->add_flag("--fresh", options.fresh, "Reuse no stored trial");
   parser->add_flag("--audit", options.audit, "Also run pruned configs, and say what pruning cost");

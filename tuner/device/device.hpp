@@ -22,7 +22,13 @@ struct Device {
   /// As in "0000:3b:00.0", and 32 hexadecimal digits. Each is empty if the driver does not tell.
   std::string pci_address;
   std::string uuid;
+  /// The user's folder of prebuilt programs, and shell command that builds one. Each may be empty.
+  std::string binaries;
+  std::string offline_compiler;
 
+  [[nodiscard]] bool can_get_programs() const {
+    return target.has_compiler || !binaries.empty() || !offline_compiler.empty();
+  }
   [[nodiscard]] bool runs_on_host() const { return hardware == "host"; }
 };
 

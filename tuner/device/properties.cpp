@@ -120,7 +120,13 @@ Target read_target(const cl::Platform& platform, const cl::Device& device) {
   target.fp64 = has_extension(device, "cl_khr_fp64");
   target.has_compiler = device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() != CL_FALSE;
   target.embedded = device.getInfo<CL_DEVICE_PROFILE>().starts_with("EMBEDDED");
-  target.int64 = !target.embedded || has_extension(device, "cles_khr_int64");
+  // FPGA compilers take long without listing the extension, and fp64 implies it.
+  target.int64 = !target.embedded || target.type == "fpga" || target.fp64 ||
+                 has_extension(device, "cles_khr_int64");
+  const cl_device_fp_config floats = device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>();
+  target.rounds_to_zero = target.embedded && (floats & CL_FP_ROUND_TO_NEAREST) == 0;
+  target.inf_nan = !target.embedded || (floats & CL_FP_INF_NAN) != 0;
+  target.denormals = (floats & CL_FP_DENORM) != 0;
   target.images = device.getInfo<CL_DEVICE_IMAGE_SUPPORT>() != CL_FALSE;
   target.emulated = target.runtime == "oclgrind" || contains_ignoring_case(target.name, "emulat");
   // Intel's FPGA emulator computes in half precision without listing the extension.

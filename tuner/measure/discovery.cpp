@@ -37,7 +37,8 @@ DriverAnswer await_answer(WorkerProcess& worker, std::chrono::steady_clock::time
   }
 }
 
-std::vector<std::string> environment_for(const Device& device, std::vector<std::string> entries) {
+std::vector<std::string> environment_for([[maybe_unused]] const Device& device,
+                                         std::vector<std::string> entries) {
 #ifdef __x86_64__
   // Intel's FPGA emulator generates wrong code for processors that are newer than it is.
   if (device.target.type == "fpga" && device.target.emulated && __builtin_cpu_supports("avx2") &&

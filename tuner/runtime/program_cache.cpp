@@ -54,6 +54,8 @@ std::optional<std::string> ProgramCache::find(const std::string& key) const {
 }
 
 BuiltProgram ProgramCache::load(Runtime& runtime, const Program& program) const {
+  // The user's folder of binaries must get every program that is used.
+  if (!runtime.device().binaries.empty()) return nullptr;
   const std::optional<std::string> binary = find(key_of(program, runtime.target()));
   try {
     return binary ? runtime.load(*binary, program.options) : nullptr;

@@ -55,6 +55,23 @@ std::vector<Value> parse_case_range(const CaseField& field, std::string_view tex
   return values;
 }
 
+/// A choice with several variables holds one value in each, and is written "a+b+c".
+bool is_chain(const CaseField& field) {
+  return field.kind == CaseField::Kind::choice && field.variables.size() > 1;
+}
+
+/// The links that are in use. A chain's last choice is the one that marks a link as unused.
+std::vector<Value> parse_links(const CaseField& field, std::string_view text) {
+  std::vector<Value> links;
+  for (const std::string& piece : split(text, '+')) {
+    const Value* match = match_value(field.choices, trim(piece));
+    if (match == nullptr) refuse_case_value(field, text);
+    if (*match != field.choices.back()) links.push_back(*match);
+  }
+  if (text.empty() || links.size() > field.variables.size()) refuse_case_value(field, text);
+  return links;
+}
+
 }  // namespace
 
 const Value* match_value(const std::vector<Value>& values, std::string_view text) {
@@ -81,6 +98,10 @@ std::vector<std::string> value_texts(const std::vector<Value>& values) {
 }
 
 std::vector<Value> CaseField::parse(std::string_view text) const {
+  if (is_chain(*this)) {
+    const std::vector<Value> links = parse_links(*this, text);
+    return {links.empty() ? choices.back() : Value(join(value_texts(links), "+"))};
+  }
   if (kind == Kind::choice) {
     const Value* match = match_value(choices, text);
     if (match == nullptr) refuse_case_value(*this, text);
@@ -93,11 +114,14 @@ std::vector<Value> CaseField::parse(std::string_view text) const {
 
 std::vector<Value> CaseField::unpack(const Value& value) const {
   if (kind == Kind::extent) return parse_sides(*this, value.to_string());
-  return {value};
+  if (!is_chain(*this)) return {value};
+  std::vector<Value> links = parse_links(*this, value.to_string());
+  links.resize(variables.size(), choices.back());
+  return links;
 }
 
 Value CaseField::pack(const std::vector<Value>& parts) const {
-  const std::string text = join(value_texts(parts), "x");
+  const std::string text = join(value_texts(parts), is_chain(*this) ? "+" : "x");
   if (kind == Kind::choice) return parse(text).front();
   const std::vector<Value> sides = parse_sides(*this, text);
   return kind == Kind::extent ? Value(text) : sides.front();
@@ -114,6 +138,10 @@ double CaseField::log_distance(const Value& one, const Value& other) const {
 }
 
 std::string CaseField::describe_allowed() const {
+  if (is_chain(*this)) {
+    return fmt::format("up to {} of these, joined by +: {}", variables.size(),
+                       join(value_texts(choices)));
+  }
   if (kind == Kind::choice) return join(value_texts(choices));
   if (most == CaseField().most) return fmt::format("{} or more", repeated_side(*this, least));
   return fmt::format("{} to {}", repeated_side(*this, least), repeated_side(*this, most));

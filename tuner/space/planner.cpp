@@ -6,6 +6,7 @@
 #include "tuner/space/macros.hpp"
 #include "tuner/space/plan_arguments.hpp"
 #include "tuner/space/plan_buffers.hpp"
+#include "tuner/space/profile.hpp"
 #include "tuner/support/error.hpp"
 #include "tuner/support/text.hpp"
 
@@ -61,6 +62,7 @@ Plan make_plan(const Space& space, const KernelSpec& kernel, const Slots& slots,
   if (std::ranges::none_of(plan.buffers, &BufferPlan::is_output)) {
     throw InputError("{} has no output for {}", problem.name, describe(space.the_case()));
   }
+  allow_for_profile(space.target(), plan.buffers);
   for (const LaunchSpec& spec : kernel.launches) plan_launches(spec, slots, plan.launches);
   return plan;
 }

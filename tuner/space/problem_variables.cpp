@@ -39,8 +39,21 @@ void read_case_range(const JsonNode& node, CaseField& field) {
   field.most = bounds[1].as_integer();
 }
 
+void read_chain(const JsonNode& node, CaseField& field) {
+  if (field.kind != CaseField::Kind::choice) node.fail(R"(a chain needs "values")");
+  field.variables = value_texts(read_distinct_values(node));
+  if (field.variables.size() < 2) node.fail("a chain needs a name for each of two or more links");
+  const Value unused(std::string("none"));
+  for (const Value& choice : field.choices) {
+    if (choice != unused && is_identifier(choice.to_string())) continue;
+    node.fail(fmt::format(R"(a chain's values are names other than "none", which "{}" is not)",
+                          choice.to_string()));
+  }
+  field.choices.push_back(unused);
+}
+
 CaseField read_case_field(const JsonNode& node) {
-  node.allow_only({"extent", "values", "range", "default", "known_at"});
+  node.allow_only({"extent", "values", "chain", "range", "default", "known_at"});
   CaseField field{.name = node.key(), .kind = CaseField::Kind::integer, .variables = {node.key()}};
   if (const JsonNode* values = node.find("values")) {
     if (node.find("extent") != nullptr || node.find("range") != nullptr) {
@@ -53,6 +66,7 @@ CaseField read_case_field(const JsonNode& node) {
     field.kind = CaseField::Kind::extent;
     field.variables = value_texts(read_distinct_values(*extent));
   }
+  if (const JsonNode* chain = node.find("chain")) read_chain(*chain, field);
   if (const JsonNode* range = node.find("range")) read_case_range(*range, field);
   if (const JsonNode* known_at = node.find("known_at")) {
     field.known_at_run_time = known_at->as_string() == "run";

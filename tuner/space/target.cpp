@@ -10,7 +10,11 @@ CLTUNE_JSON_FIELDS(Target, target, name, type, vendor, runtime, platform, driver
                    clock_mhz, vector_width, max_work_group, max_work_items, local_bytes,
                    constant_bytes, global_bytes, max_buffer_bytes, cache_bytes, fp16, fp64,
                    has_compiler, emulated, architecture, flush_bytes, embedded, int64, images,
-                   imposed_profile)
+                   imposed_profile, rounds_to_zero, inf_nan, denormals)
+
+std::string Target::hardware_name() const {
+  return imposed_profile.empty() ? name : name.substr(0, name.rfind(" [embedded"));
+}
 
 std::string Target::key() const {
   // Clock and memory size are left out: drivers report them differently from run to run.
@@ -22,9 +26,11 @@ std::string Target::key() const {
 }
 
 NamedValues Target::facts() const {
-  const bool takes_ptx = runtime == "nvidia" && architecture.starts_with("sm_");
+  // What is tuned under an imposed profile is for other hardware, and must not lean on this.
+  const bool is_itself = imposed_profile.empty();
+  const bool takes_ptx = is_itself && runtime == "nvidia" && architecture.starts_with("sm_");
   const auto capability = takes_ptx ? parse_integer(architecture.substr(3)) : std::nullopt;
-  return {{"device.name", name},
+  return {{"device.name", hardware_name()},
           {"device.type", type},
           {"device.vendor", vendor},
           {"device.runtime", runtime},
@@ -36,7 +42,7 @@ NamedValues Target::facts() const {
           {"device.local_bytes", local_bytes},
           {"device.constant_bytes", constant_bytes},
           // OpenCL does not promise it, so this holds only where the schedulers are known.
-          {"device.forward_progress", type == "cpu" || runtime == "nvidia"},
+          {"device.forward_progress", is_itself && (type == "cpu" || runtime == "nvidia")},
           {"device.architecture", architecture},
           {"device.nvidia_capability", capability.value_or(0)},
           {"device.embedded", embedded},

@@ -46,8 +46,15 @@ struct Target {
   bool embedded = false;
   bool int64 = true;
   bool images = false;
+  /// What single precision does. Only the embedded profile may round to zero or lack INF and NaN.
+  bool rounds_to_zero = false;
+  bool inf_nan = true;
+  bool denormals = false;
   /// The limits that the user imposed, which are already in the other fields; empty if none.
   std::string imposed_profile;
+
+  /// Without what an imposed profile has added to the name.
+  [[nodiscard]] std::string hardware_name() const;
 
   /// Equal for targets whose trials are interchangeable.
   [[nodiscard]] std::string key() const;

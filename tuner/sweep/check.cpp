@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "tuner/measure/local_evaluator.hpp"
+#include "tuner/space/profile.hpp"
 #include "tuner/support/text.hpp"
 
 namespace cltune {
@@ -129,6 +130,23 @@ void check_on_device(Problem problem, WorkerPool& pool, const CheckOptions& opti
   }
 }
 
+/// With each of them also under the profiles that it has been swept with.
+std::vector<Device> with_stored_profiles(const std::vector<Device>& devices, const Store& store) {
+  std::set<std::pair<std::string, std::string>> imposed;
+  for (const Study& study : store.studies()) {
+    if (study.target.imposed_profile.empty()) continue;
+    imposed.emplace(study.target.hardware_name(), study.target.imposed_profile);
+  }
+  std::vector<Device> all = devices;
+  for (const auto& [name, profile] : imposed) {
+    for (const Device& device : devices) {
+      if (device.target.name != name) continue;
+      all.emplace_back(device).target = with_profile(device.target, profile);
+    }
+  }
+  return all;
+}
+
 void check_problem(const Store& store, const Problem& problem, const std::vector<Device>& devices,
                    const CheckOptions& options, SweepObserver& observer, CheckReport& report) {
   std::optional<WorkerPool> pool;
@@ -177,13 +195,14 @@ CheckReport check_winners(const Store& store, const std::vector<Device>& devices
       if (!study.is_foreign()) names.insert(study.problem);
     }
   }
+  const std::vector<Device> present = with_stored_profiles(devices, store);
   CheckReport report;
   for (const std::string& name : names) {
     std::vector<std::string> notes;
     try {
       const Problem problem = loaded != nullptr ? *loaded : stored_problem(store, name, notes);
       for (const std::string& note : notes) observer.on_note(note);
-      check_problem(store, problem, devices, options, observer, report);
+      check_problem(store, problem, present, options, observer, report);
     } catch (const BrokenProblem&) {
       throw;
     } catch (const InputError& error) {

@@ -10,6 +10,7 @@
 #include "tuner/support/error.hpp"
 #include "tuner/support/files.hpp"
 #include "tuner/support/text.hpp"
+#include "tuner/sweep/export_binaries.hpp"
 #include "tuner/sweep/export_choice.hpp"
 
 namespace cltune {
@@ -75,7 +76,8 @@ Export header_export(ExportChoice& choice, const ExportOptions& options,
   }
   TunedHeader header = tuned_header(
       choice.problem, choice.winners,
-      {.prefix = options.prefix, .parameters_only = options.parameters_only, .stem = options.stem});
+      {.prefix = options.prefix, .parameters_only = options.parameters_only, .stem = options.stem,
+ .binary_of = binaries_for_export(choice.problem, choice.winners, options)});
   warnings.insert(warnings.end(), header.notes.begin(), header.notes.end());
   if (const Objective objective = options.query.objective; objective != Objective::time) {
     header.text.insert(
@@ -153,6 +155,7 @@ Export make_export(const Store& store, const ExportOptions& options,
     exported.text = results_csv(choice.winners);
   }
   exported.sources = choice.problem.candidate.source + choice.problem.reference.source;
+  exported.has_binaries = !options.binaries.empty() || !options.offline_compiler.empty();
   exported.results = choice.winners.size();
   return exported;
 }

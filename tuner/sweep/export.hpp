@@ -29,6 +29,9 @@ struct ExportOptions {
   std::string stem;
   /// For a results file: how many trials it lists for each result.
   std::size_t most_trials = 0;
+  /// With either, the winners' binaries go beside a header. See Device.
+  std::string binaries;
+  std::string offline_compiler;
 };
 
 struct Export {
@@ -39,6 +42,7 @@ struct Export {
   std::size_t results = 0;
   /// The problem's flattened sources, whose files it must not replace.
   std::string sources;
+  bool has_binaries = false;
 };
 
 /// A header, a results file or a table; a T4 file is write_t4()'s. Adds to `warnings` even if it

@@ -6,23 +6,13 @@
 #include <cstring>
 
 #include "tuner/measure/memory_budget.hpp"
+#include "tuner/runtime/harness_programs.hpp"
 #include "tuner/support/array.hpp"
-#include "tuner/support/embedded.hpp"
 
 namespace cltune {
 namespace {
 
 using Verdict = std::array<std::uint32_t, 2>;
-
-Program harness_program(ElementType type) {
-  std::string macros =
-      fmt::format("#define ELEMENT {}\n#define HALF {:d}\n#define DOUBLE {:d}\n",
-                  opencl_name_of(type), type == ElementType::fp16, type == ElementType::fp64);
-  if (is_floating(type)) {
-    macros += fmt::format("#define WIDE {}\n", type == ElementType::fp64 ? "double" : "float");
-  }
-  return {macros, std::string(embedded_files().at("kernels/internal/harness.cl"))};
-}
 
 /// One size for every launch, since PoCL compiles again for each.
 std::size_t harness_group(const Target& target) {
@@ -84,13 +74,7 @@ std::optional<Mismatch> Harness::compare(const BufferPlan& buffer, const DeviceB
 
 void Harness::prepare_errors(ElementType got, ElementType precise) {
   if (error_programs_.contains({got, precise})) return;
-  const std::string macros = fmt::format(
-      "#define GOT {}\n#define PRECISE {}\n#define GOT_HALF {:d}\n#define PRECISE_HALF {:d}\n"
-      "#define DOUBLE {:d}\n",
-      opencl_name_of(got), opencl_name_of(precise), got == ElementType::fp16,
-      precise == ElementType::fp16, needs_double(got, precise));
-  error_programs_[{got, precise}] =
-      runtime_.build({macros, std::string(embedded_files().at("kernels/internal/accuracy.cl"))});
+  error_programs_[{got, precise}] = runtime_.build(accuracy_program(got, precise));
 }
 
 double Harness::largest_error(const BufferPlan& buffer, const DeviceBuffer& got,
