@@ -79,9 +79,10 @@ INLINE void store_in_row(global uint* row, int width, int x, Pixels pixels, bool
 #define SOURCE read_only image2d_t
 #define TARGET write_only image2d_t
 
+constant sampler_t plain_sampler = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_NONE | CLK_FILTER_NEAREST;
+
 INLINE uint read_pixel(SOURCE source, int width, int x, int y) {
-  const sampler_t plain = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_NONE | CLK_FILTER_NEAREST;
-  const uint4 levels = read_imageui(source, plain, (int2)(x, y));
+  const uint4 levels = read_imageui(source, plain_sampler, (int2)(x, y));
   return levels.x | levels.y << 8 | levels.z << 16 | levels.w << 24;
 }
 

@@ -81,8 +81,8 @@ std::string device_initialiser(const Target& target) {
       name(target.name), name(target.driver), word(target.type), word(target.vendor),
       word(target.runtime), word(target.architecture), target.emulated, target.fp16, target.fp64,
       target.compute_units, target.vector_width, target.max_work_group, sides[0], sides[1],
-      sides[2], target.local_bytes, target.constant_bytes, target.max_buffer_bytes,
- target.embedded, target.int64, target.images, !target.imposed_profile.empty());
+      sides[2], target.local_bytes, target.constant_bytes, target.max_buffer_bytes, target.embedded,
+      target.int64, target.images, !target.imposed_profile.empty());
 }
 
 bool is_fpga_design(const Result* result) {

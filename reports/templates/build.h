@@ -196,7 +196,8 @@ TUNED_API cl_int tuned_load_binary(tuned_kernel* kernel, cl_context context, cl_
   cl_int status;
   memset(kernel, 0, sizeof *kernel);
   kernel->own_context = context;
-  if (!entry || !entry->bitstream) return impl_report(kernel, TUNED_NO_CONFIG, "no binary is known");
+  if (!entry || !entry->bitstream)
+    return impl_report(kernel, TUNED_NO_CONFIG, "no binary is known");
   lookup = (impl_lookup*)calloc(1, sizeof(impl_lookup));
   if (!lookup) return impl_report(kernel, CL_OUT_OF_HOST_MEMORY, "out of memory");
   // The binary was made with the entry's facts, so its launches must be too.
@@ -211,7 +212,9 @@ TUNED_API cl_int tuned_load_binary(tuned_kernel* kernel, cl_context context, cl_
   if (bytes) {
     const unsigned char* binary = bytes;
     kernel->program = clCreateProgramWithBinary(context, 1, &device, &size, &binary, NULL, &status);
-    impl_report(kernel, status, entry->cards ? "the device refuses the bitstream" : "the device refuses the binary");
+    impl_report(
+        kernel, status,
+        entry->cards ? "the device refuses the bitstream" : "the device refuses the binary");
   }
   if (status == CL_SUCCESS) status = impl_finish_program(kernel, device, &plan, "");
   if (status != CL_SUCCESS) tuned_release(kernel);

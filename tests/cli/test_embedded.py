@@ -42,9 +42,11 @@ def shell(intel, repository):
         cwd=intel.folder,
         check=True,
     )
-    return lambda *command: subprocess.run(
-        command, cwd=intel.folder, env=intel.env, stdout=subprocess.PIPE, text=True, check=True
-    ).stdout
+    return lambda *command: (
+        subprocess.run(
+            command, cwd=intel.folder, env=intel.env, stdout=subprocess.PIPE, text=True, check=True
+        ).stdout
+    )
 
 
 def run_exported(shell):

@@ -51,7 +51,8 @@ extern "C" cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size
   const std::optional<std::string> answer = boards_answer(name);
   if (!answer) {
     void* const original = ::dlsym(::dlopen("libOpenCL.so.1", RTLD_LAZY), "clGetDeviceInfo");
-    return reinterpret_cast<decltype(&clGetDeviceInfo)>(original)(device, name, size, value, needed);
+    return reinterpret_cast<decltype(&clGetDeviceInfo)>(original)(device, name, size, value,
+                                                                  needed);
   }
   if (needed != nullptr) *needed = answer->size();
   if (value != nullptr) std::memcpy(value, answer->data(), std::min(size, answer->size()));

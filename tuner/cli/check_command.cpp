@@ -110,7 +110,12 @@ ExitCode run_check(const CheckFlags& flags) {
               seconds_of("--build-timeout", flags.build_timeout).value_or(timeouts.build_s)};
   const Store store(flags.common.database_path(), Store::Access::read);
   CheckNotes observer;
-  const CheckReport report = check_winners(store, as_flagged(find_devices_for(flags.common.device_words()), {.binaries = flags.common.binaries, .offline_compiler = flags.common.offline_compiler}), options, observer);
+  const CheckReport report = check_winners(
+      store,
+      as_flagged(
+          find_devices_for(flags.common.device_words()),
+          {.binaries = flags.common.binaries, .offline_compiler = flags.common.offline_compiler}),
+      options, observer);
 
   if (const std::string lacking = describe_lacking_winners(store, options.query); !lacking.empty())
     print_note(lacking);

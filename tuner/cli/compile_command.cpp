@@ -34,8 +34,9 @@ Device compiling_device(const CommonFlags& flags) {
   std::vector<Device> devices = chosen_devices(flags);
   std::erase_if(devices, [](const Device& device) { return !device.target.has_compiler; });
   if (devices.size() != 1) {
-    throw InputError("{} selected devices have a compiler; give --offline-compiler, or one --device",
-                     devices.size());
+    throw InputError(
+        "{} selected devices have a compiler; give --offline-compiler, or one --device",
+        devices.size());
   }
   restart_if_needed_by(devices.front());
   load_only_driver(devices.front().library);

@@ -25,7 +25,8 @@ void add_profile_flag(CLI::App& parser, std::string& profile) {
 }
 
 void add_binary_flags(CLI::App& parser, CommonFlags& flags) {
-  parser.add_option("--binaries", flags.binaries, "Take programs from here, and keep new ones here")
+  parser
+      .add_option("--binaries", flags.binaries, "Take programs from here, and keep new ones here")
       ->type_name("FOLDER")
       ->group("Without an online compiler");
   parser

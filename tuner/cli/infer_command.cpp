@@ -203,8 +203,7 @@ ExitCode run_inference(const InferFlags& flags) {
   std::vector<std::string> labels = labels_for_inference(flags, network);
 
   const Store store(flags.common.database_path(), Store::Access::read);
-  const Device device = choose_network_device(
-      network, chosen_devices(flags.common), store);
+  const Device device = choose_network_device(network, chosen_devices(flags.common), store);
   restart_if_needed_by(device);
   load_only_driver(device.library);
   Session session(network, device, store, {flags.baseline, print_compile_progress});

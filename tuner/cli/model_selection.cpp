@@ -48,8 +48,9 @@ bool names_a_model(const std::string& problem) {
 }
 
 void refuse_flags_for_model(const CLI::App& parser, const std::vector<std::string>& allowed) {
-  const std::vector<std::string> common{"--device", "--precision", "--size", "--batch",
-                                        "--set",    "--db",        "--json", "--profile", "--binaries", "--offline-compiler"};
+  const std::vector<std::string> common{
+      "--device", "--precision", "--size",    "--batch",    "--set",
+      "--db",     "--json",      "--profile", "--binaries", "--offline-compiler"};
   for (const CLI::Option* option : parser.get_options()) {
     const std::string name = option->get_name();
     if (option->count() == 0 || option->get_positional() || std::ranges::count(common, name) > 0 ||

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "tuner/device/location.hpp"
 #include "tuner/device/drivers.hpp"
+#include "tuner/device/location.hpp"
 #include "tuner/device/opencl.hpp"
 #include "tuner/device/properties.hpp"
 #include "tuner/support/files.hpp"

@@ -12,7 +12,8 @@ namespace cltune {
 
 /// New colours as the kind of file that `original` is, with its opacity. Where the colours are the
 /// smaller, the opacity is cropped evenly, a leftover row or column coming off the top or left.
-/// RGBA pixels lose the opacity that a grey or RGB original lacks, and become grey again if they can.
+/// RGBA pixels lose the opacity that a grey or RGB original lacks, and become grey again if they
+/// can.
 [[nodiscard]] ArrayFile with_colours(const ArrayFile& original, Array colours);
 
 }  // namespace cltune

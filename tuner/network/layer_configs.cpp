@@ -119,8 +119,9 @@ Device choose_network_device(const Network& network, const std::vector<Device>& 
   std::vector<Device> able = devices;
   std::erase_if(able, [](const Device& device) { return !device.can_get_programs(); });
   if (able.empty()) {
-    throw InputError("a network needs a device that builds from source, and none is selected; for one "
- "with no compiler, give --offline-compiler or --binaries");
+    throw InputError(
+        "a network needs a device that builds from source, and none is selected; for one "
+        "with no compiler, give --offline-compiler or --binaries");
   }
   if (able.size() == 1) return able.front();
   const std::vector<DistinctLayer> distinct = distinct_layers(network);

@@ -133,7 +133,8 @@ std::vector<PrebuiltProgram> programs_in(const std::filesystem::path& folder) {
       programs.push_back(program);
     }
   }
-  if (failure) throw InputError("cannot read the folder {}: {}", folder.string(), failure.message());
+  if (failure)
+    throw InputError("cannot read the folder {}: {}", folder.string(), failure.message());
   std::ranges::sort(programs, {}, [](const PrebuiltProgram& one) { return one.file(".cl"); });
   return programs;
 }
@@ -198,9 +199,9 @@ std::string explain_refused_binary(const Device& device, const Program& program,
                                    const std::string& cause) {
   std::string text = fmt::format("{} refuses a binary: {}", device.target.name, cause);
   if (!device.binaries.empty()) {
-    text += fmt::format(
-        "\nif {} is damaged or for another driver, remove it",
-        PrebuiltProgram(device.binaries, device.target, program).file(".bin").string());
+    text +=
+        fmt::format("\nif {} is damaged or for another driver, remove it",
+                    PrebuiltProgram(device.binaries, device.target, program).file(".bin").string());
   }
   if (!device.offline_compiler.empty()) text += "\nthe offline compiler must be for this driver";
   return text;

@@ -45,12 +45,14 @@ std::string profile_macros(const Target& target) {
     remove({"__opencl_c_int64", "cl_khr_int64", "cl_khr_int64_base_atomics",
             "cl_khr_int64_extended_atomics"});
     text += refusals_of_type("long", kNoInt64) + refusals_of_type("ulong", kNoInt64);
-    for (const char* name : {"LONG_MIN", "LONG_MAX", "ULONG_MAX"}) text += refusal_of(name, kNoInt64);
+    for (const char* name : {"LONG_MIN", "LONG_MAX", "ULONG_MAX"})
+      text += refusal_of(name, kNoInt64);
   }
   if (!target.fp64) {
     remove({"cl_khr_fp64", "cl_amd_fp64", "__opencl_c_fp64"});
     text += refusals_of_type("double", kNoFp64);
-    for (const char* name : {"DBL_MIN", "DBL_MAX", "DBL_EPSILON"}) text += refusal_of(name, kNoFp64);
+    for (const char* name : {"DBL_MIN", "DBL_MAX", "DBL_EPSILON"})
+      text += refusal_of(name, kNoFp64);
   }
   if (!target.fp16) remove({"cl_khr_fp16"});
   if (!target.images) remove({"__IMAGE_SUPPORT__", "__opencl_c_images"});
@@ -78,7 +80,8 @@ std::string with_int64_marked(std::string_view line) {
     const std::size_t suffix = word.find_last_not_of("uUlL") + 1;
     if (is_number && word.find_first_of("lL", suffix) != std::string_view::npos) {
       marked += fmt::format("_{}{}", word, kNoInt64);
-    } else if ((word != "unsigned" && word != "signed") || !trim(line.substr(at)).starts_with("long")) {
+    } else if ((word != "unsigned" && word != "signed") ||
+               !trim(line.substr(at)).starts_with("long")) {
       marked += word;
     }
   }

@@ -155,8 +155,7 @@ BuiltProgram Runtime::build(const Program& program) {
   const Device& device = queue_->described;
   if (builds_directly(device)) return compile(program);
   const Program held = within_profile(program, target_);
-  const std::string binary =
-      obtain_binary(device, held, [&] { return binary_of(compile(held)); });
+  const std::string binary = obtain_binary(device, held, [&] { return binary_of(compile(held)); });
   try {
     return load(binary, held.options + (target_.runtime == "nvidia" ? " -cl-nv-verbose" : ""));
   } catch (const OpenClError& error) {

@@ -112,8 +112,8 @@ void widen_tolerances(const Target& target, BufferPlan& buffer) {
     // A share that is loose already must still tell a wrong kernel from a right one.
     constexpr double kLoosest = 0.02;
     const bool is_share = tolerance != &buffer.absolute_tolerance;
-    *tolerance =
-        is_share ? std::max(*tolerance, std::min(*tolerance * factor, kLoosest)) : *tolerance * factor;
+    *tolerance = is_share ? std::max(*tolerance, std::min(*tolerance * factor, kLoosest))
+                          : *tolerance * factor;
   }
   if (does_round) buffer.absolute_tolerance += std::ldexp(1.0, is_half ? -14 : -126);
 }

@@ -72,7 +72,8 @@ Application choose_application(const Problem& problem, const std::vector<Device>
   std::vector<DeviceOffer> offers;
   std::string refusal = "there is no device";
   for (const Device& device : devices) {
-    if (!device.target.has_compiler && (device.target.type == "fpga" || !device.can_get_programs())) {
+    if (!device.target.has_compiler &&
+        (device.target.type == "fpga" || !device.can_get_programs())) {
       refusal = device.target.name + " cannot build from source" +
                 (device.target.type == "fpga" ? ", and \"run\" loads no bitstream"
                                               : "; give --offline-compiler or --binaries");

@@ -121,7 +121,8 @@ Limits DeviceProbe::confirm_limits(const Needs& most) {
   Limits limits = Limits::reported_by(target_);
   // A CPU runtime's local memory is ordinary memory: a launch may overrun it and still pass.
   if (target_.type == "cpu" || target_.emulated) return limits;
-  // An imposed profile's limits are hard, and a small board may not survive a launch beyond its own.
+  // An imposed profile's limits are hard, and a small board may not survive a launch beyond its
+  // own.
   if (target_.embedded) return limits;
   if (most.work_group > limits.work_group) {
     limits.work_group = largest_that_runs("work_group", limits.work_group);

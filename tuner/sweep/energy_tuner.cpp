@@ -16,6 +16,8 @@ constexpr std::size_t kEnergyLeaders = 3;
 /// A config that cost this much more than the cheapest was not merely unlucky.
 constexpr double kEnergyLeaderRatio = 1.1;
 constexpr std::size_t kMostEnergyContests = 3;
+/// A few times what a host takes to enqueue a launch.
+constexpr double kLaunchBoundMs = 0.02;
 
 }  // namespace
 
@@ -143,6 +145,12 @@ std::optional<Result> EnergyTuner::decide(const Result& fastest, const TrialPlan
     if (!contest.conclude(entrants, std::move(timed), notebook, store, fresh)) continue;
     fresh.energy = gauge.summarise(*fresh.winner, notebook.trials());
     result = std::move(fresh);
+  }
+  if (const double run_ms = result->energy.value().winner.run_ms; run_ms < kLaunchBoundMs) {
+    pacer.note(fmt::format(
+        "a run takes only {:.2g} ms under the meter, so much of its energy is that of the gaps "
+        "between launches\na larger size tells configs apart better",
+        run_ms));
   }
   result->counts = fastest.counts;
   result->audit = fastest.audit;

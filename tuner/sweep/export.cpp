@@ -74,10 +74,12 @@ Export header_export(ExportChoice& choice, const ExportOptions& options,
     NamedValues& config = winner.winner.value().config;
     config = values_of(space.axes(), config_of(space.axes(), config).value());
   }
-  TunedHeader header = tuned_header(
-      choice.problem, choice.winners,
-      {.prefix = options.prefix, .parameters_only = options.parameters_only, .stem = options.stem,
- .binary_of = binaries_for_export(choice.problem, choice.winners, options)});
+  TunedHeader header =
+      tuned_header(choice.problem, choice.winners,
+                   {.prefix = options.prefix,
+                    .parameters_only = options.parameters_only,
+                    .stem = options.stem,
+                    .binary_of = binaries_for_export(choice.problem, choice.winners, options)});
   warnings.insert(warnings.end(), header.notes.begin(), header.notes.end());
   if (const Objective objective = options.query.objective; objective != Objective::time) {
     header.text.insert(

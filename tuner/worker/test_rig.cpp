@@ -198,6 +198,8 @@ void TestRig::run_many(const BuiltProgram& program, const Plan& plan, std::size_
   }
   std::vector<BoundLaunch> all;
   for (std::size_t run = 0; run < runs; ++run) all.insert(all.end(), once.begin(), once.end());
+  // The runs have a queue of their own, and the buffers may still be being poisoned.
+  runtime_.finish();
   runtime_.run_untimed(all);
 }
 
