@@ -158,6 +158,9 @@ std::int64_t Store::remember(const Problem& problem) {
 
 Study Store::open_study(const std::string& key, const Space& space) {
   Transaction transaction(database_);
+  // The key leaves out facts that constraints read, and the device itself knows them best.
+  database_.execute("UPDATE targets SET description = ? WHERE key = ?",
+                    {to_text(space.target()), space.target().key()});
   const Problem& problem = space.problem();
   Study study{0,
               remember(problem),

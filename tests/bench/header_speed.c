@@ -1,39 +1,13 @@
-// header_speed DEVICE RUNS: times each of that device's entries in tuned.h, whose prefix is
-// "tuned", as docs/measuring.md describes. Prints a line of samples for each, in ms.
-#define CL_TARGET_OPENCL_VERSION 120
-#include "tuned.h"
-
-#define EXPECT(condition) \
-  ((condition) ? (void)0 : (fprintf(stderr, "line %d: %s\n", __LINE__, #condition), exit(1)))
+// header_speed DEVICE RUNS: times each of that device's entries in tuned.h, as
+// docs/measuring.md describes. Prints a line of samples for each, in ms.
+#include "header_bench.inc"
 
 enum { kMebibyte = 1 << 20, kWarmUpRuns = 3 };
-enum { kBuffers = sizeof(tuned_buffers) / sizeof(cl_mem) };
 
-typedef struct Bench {
-  cl_device_id device;
-  tuned_device facts;
-  cl_context context;
-  cl_command_queue queue;
-  cl_kernel evict;
-  size_t evicting_items;
-} Bench;
-
-static void find_device(Bench* bench, const char* name) {
-  cl_platform_id platforms[16];
-  cl_uint platform_count = 0;
-  clGetPlatformIDs(16, platforms, &platform_count);
-  for (cl_uint i = 0; i < platform_count && i < 16; ++i) {
-    cl_device_id devices[16];
-    cl_uint count = 0;
-    clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, 16, devices, &count);
-    for (cl_uint j = 0; j < count && j < 16; ++j) {
-      tuned_describe_device(&bench->facts, bench->device = devices[j]);
-      if (strcmp(bench->facts.name, name) == 0) return;
-    }
-  }
-  fprintf(stderr, "OpenCL shows no device %s\n", name);
-  exit(1);
-}
+typedef struct Eviction {
+  cl_kernel kernel;
+  size_t items;
+} Eviction;
 
 // As eviction_bytes() in tuner/measure/memory_budget.cpp.
 static size_t eviction_bytes(const Bench* bench) {
@@ -51,18 +25,7 @@ static size_t eviction_bytes(const Bench* bench) {
   return bytes / kMebibyte * kMebibyte;
 }
 
-// Floats between 0 and 1, since a device may treat constant data differently.
-static cl_mem random_buffer(const Bench* bench, size_t bytes) {
-  float* data = malloc(bytes + sizeof(float));
-  EXPECT(data != NULL);
-  for (size_t i = 0; i <= bytes / sizeof(float); ++i) data[i] = (float)rand() / (float)RAND_MAX;
-  const cl_mem buffer = clCreateBuffer(bench->context, CL_MEM_READ_WRITE, bytes, NULL, NULL);
-  EXPECT(!clEnqueueWriteBuffer(bench->queue, buffer, CL_TRUE, 0, bytes, data, 0, NULL, NULL));
-  free(data);
-  return buffer;
-}
-
-static void prepare_eviction(Bench* bench) {
+static Eviction prepare_eviction(const Bench* bench) {
   const char* source =
       "kernel void evict(global uint4* memory) {"
       "  memory[get_global_size(0) + get_global_id(0)] = memory[get_global_id(0)];"
@@ -71,18 +34,18 @@ static void prepare_eviction(Bench* bench) {
   EXPECT(!clBuildProgram(program, 1, &bench->device, "", NULL, NULL));
   const size_t bytes = eviction_bytes(bench);
   const cl_mem memory = random_buffer(bench, bytes);
-  bench->evict = clCreateKernel(program, "evict", NULL);
-  bench->evicting_items = bytes / 32;
-  EXPECT(!clSetKernelArg(bench->evict, 0, sizeof memory, &memory));
+  const Eviction eviction = {clCreateKernel(program, "evict", NULL), bytes / 32};
+  EXPECT(!clSetKernelArg(eviction.kernel, 0, sizeof memory, &memory));
+  return eviction;
 }
 
-static double time_ms(const Bench* bench, tuned_kernel* kernel, const tuned_buffers* buffers) {
+static double time_ms(const Bench* bench, const Eviction* eviction, Winner* winner) {
   const size_t group = 64;
   cl_event done;
   cl_ulong start, end;
-  EXPECT(!clEnqueueNDRangeKernel(bench->queue, bench->evict, 1, NULL, &bench->evicting_items,
-                                 &group, 0, NULL, NULL));
-  EXPECT(!tuned_enqueue(kernel, bench->queue, NULL, buffers, 0, NULL, &done));
+  EXPECT(!clEnqueueNDRangeKernel(bench->queue, eviction->kernel, 1, NULL, &eviction->items, &group,
+                                 0, NULL, NULL));
+  EXPECT(!tuned_enqueue(&winner->kernel, bench->queue, NULL, &winner->buffers, 0, NULL, &done));
   EXPECT(!clWaitForEvents(1, &done));
   EXPECT(!clGetEventProfilingInfo(done, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL));
   EXPECT(!clGetEventProfilingInfo(done, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL));
@@ -90,38 +53,26 @@ static double time_ms(const Bench* bench, tuned_kernel* kernel, const tuned_buff
   return (double)(end - start) / 1e6;
 }
 
-static void time_entry(const Bench* bench, const tuned_entry* entry, int runs) {
-  tuned_kernel kernel;
-  tuned_plan plan;
-  tuned_buffers buffers;
-  tuned_layout layouts[kBuffers];
-  cl_mem memory[kBuffers];
-  EXPECT(!tuned_build(&kernel, bench->context, bench->device, &entry->values));
-  EXPECT(kernel.choice.entry == entry);
-  EXPECT(!tuned_make_plan(&plan, &kernel.choice, NULL));
+static void time_entry(const Bench* bench, const Eviction* eviction, const tuned_entry* entry,
+                       int runs) {
+  Winner winner;
+  open_winner(&winner, bench, entry);
   // The event is that of the last launch.
-  EXPECT(plan.launch_count == 1);
-  memcpy(layouts, &plan.buffers, sizeof layouts);
-  for (int i = 0; i < kBuffers; ++i) memory[i] = random_buffer(bench, layouts[i].bytes);
-  memcpy(&buffers, memory, sizeof buffers);
-  for (int run = 0; run < kWarmUpRuns; ++run) time_ms(bench, &kernel, &buffers);
-  for (int run = 0; run < runs; ++run) printf(" %g", time_ms(bench, &kernel, &buffers));
+  EXPECT(winner.plan.launch_count == 1);
+  for (int run = 0; run < kWarmUpRuns; ++run) time_ms(bench, eviction, &winner);
+  for (int run = 0; run < runs; ++run) printf(" %g", time_ms(bench, eviction, &winner));
   printf("\n");
-  for (int i = 0; i < kBuffers; ++i) clReleaseMemObject(memory[i]);
-  tuned_release_plan(&plan);
-  tuned_release(&kernel);
+  close_winner(&winner);
 }
 
 int main(int count, char** arguments) {
   Bench bench;
   EXPECT(count == 3);
-  find_device(&bench, arguments[1]);
-  bench.context = clCreateContext(NULL, 1, &bench.device, NULL, NULL, NULL);
-  bench.queue = clCreateCommandQueue(bench.context, bench.device, CL_QUEUE_PROFILING_ENABLE, NULL);
-  prepare_eviction(&bench);
+  open_bench(&bench, arguments[1], CL_QUEUE_PROFILING_ENABLE);
+  const Eviction eviction = prepare_eviction(&bench);
   for (int i = 0; i < TUNED_ENTRY_COUNT; ++i) {
     if (strcmp(tuned_entries[i].device.name, bench.facts.name) != 0) continue;
-    time_entry(&bench, &tuned_entries[i], atoi(arguments[2]));
+    time_entry(&bench, &eviction, &tuned_entries[i], atoi(arguments[2]));
   }
   return 0;
 }

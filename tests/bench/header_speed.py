@@ -13,6 +13,11 @@ REPOSITORY = Path(__file__).resolve().parents[2]
 TOLERANCE = 0.03
 
 
+def add_compiler_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--include", type=Path, help="the folder that holds CL/cl.h")
+    parser.add_argument("--library", type=Path, help="the OpenCL loader, such as libOpenCL.so.1")
+
+
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cltune", type=Path, default=REPOSITORY / "build/cltune")
@@ -22,8 +27,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--trials", default="8", help="of each sweep")
     parser.add_argument("--runs", default="41", help="in each process")
     parser.add_argument("--processes", type=int, default=5, help="their spread is the noise")
-    parser.add_argument("--include", type=Path, help="the folder that holds CL/cl.h")
-    parser.add_argument("--library", type=Path, help="the OpenCL loader, such as libOpenCL.so.1")
+    add_compiler_flags(parser)
     return parser.parse_args()
 
 
@@ -34,16 +38,17 @@ def output_of(*command: str | Path) -> str:
     return done.stdout
 
 
-def compile_timer(options: argparse.Namespace, folder: Path) -> Path:
+def compile_with_header(options: argparse.Namespace, folder: Path, name: str) -> Path:
+    """Builds the C program of that name with the folder's tuned.h."""
     flags = [f"-I{folder}", "-lOpenCL"]
     if options.library:
         library = options.library.absolute()
         flags[1:] = [str(library), f"-Wl,-rpath,{library.parent}"]
     if options.include:
         flags.append(f"-I{options.include}")
-    source = Path(__file__).with_suffix(".c")
-    output_of(os.environ.get("CC", "gcc"), "-O1", source, *flags, "-o", folder / "timer")
-    return folder / "timer"
+    source = Path(__file__).with_name(f"{name}.c")
+    output_of(os.environ.get("CC", "gcc"), "-O1", source, *flags, "-o", folder / name)
+    return folder / name
 
 
 def compare(options: argparse.Namespace, label: str, problem: str | Path, *flags: str) -> bool:
@@ -55,7 +60,7 @@ def compare(options: argparse.Namespace, label: str, problem: str | Path, *flags
         printed = output_of(options.cltune, "sweep", *common, *sweep, *flags, "--json")
         [result] = json.loads(printed)["results"]
         output_of(options.cltune, "export", *common, "--prefix", "tuned", "-o", folder / "tuned.h")
-        timer = compile_timer(options, folder)
+        timer = compile_with_header(options, folder, "header_speed")
         medians = [
             statistics.median(map(float, output_of(timer, result["device"], options.runs).split()))
             for _ in range(options.processes)

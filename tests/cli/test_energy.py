@@ -61,7 +61,7 @@ def test_a_winner_is_metered_once_there_is_a_meter_and_again_under_another(cltun
     sweep = ["sweep", write_problem(), "--meter-command"]
     [plain] = cltune.results(*sweep[:2], "--meter", "none")
     assert plain["energy_mj"] is None
-    for watts in (20, 30):
+    for watts in (30, 20, 30):
         [result] = cltune.results(*sweep, steady_meter(watts))
         assert (result["time_ms"], result["counts"]["tried"]) == (plain["time_ms"], 0)
         assert result["power_w"] == result["idle_power_w"] == pytest.approx(watts)

@@ -40,6 +40,13 @@ def counts_of(found):
     return [(each["counts"]["tried"], each["counts"]["reused"]) for each in found["results"]]
 
 
+def test_a_network_is_metered_as_a_whole(intel, model, meter_flags):
+    [network] = intel.json("sweep", model, "--budget", 1, *meter_flags)["networks"]
+    assert network["power_w"] == pytest.approx(20)
+    assert network["energy_mj"] == pytest.approx(20 * network["energy_run_ms"])
+    assert intel.json("best")["networks"][0]["energy_mj"] == network["energy_mj"]
+
+
 @pytest.mark.no_shortcuts
 def test_layers_are_tuned_once_and_serve_every_command(intel, model, query):
     np.save(intel.folder / "x.npy", np.ones((4, 16), np.float32))

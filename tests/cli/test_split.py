@@ -205,6 +205,18 @@ def test_energy_needs_a_meter_for_every_device(trio):
     assert trio.results("best") == []
 
 
+def test_a_config_that_fails_gives_way_to_the_baseline(trio):
+    path = trio.folder / "sums.json"
+    path.write_text(
+        json.dumps(json.loads(path.read_text()) | {"starts": [{"config": {"UNUSED": 2}}]})
+    )
+    (trio.folder / "sums.cl").write_text(f"#if UNUSED == 2\n#error broken\n#endif\n{SOURCE}")
+    image = np.arange(35, dtype=np.int32).reshape(7, 5)
+    sums, _, notes = run(trio, "sums.json", image, "--split", "0,1")
+    assert "defaults are used" in notes
+    np.testing.assert_array_equal(sums, column_sums(image))
+
+
 @pytest.mark.skipif(not THOROUGH, reason="meters are slow")
 def test_a_meter_that_devices_share_counts_once(trio):
     words = ["--split", "0,1", "--objective", "energy", "--meter-command", "echo 12"]

@@ -36,6 +36,7 @@ std::vector<std::string> sweep_words_for(const RunFlags& flags, const Case& the_
     words.push_back((has_flag ? "" : name + "=") + value.to_string());
   }
   if (objective != Objective::time) words.insert(words.end(), {"--objective", name_of(objective)});
+  if (!flags.common.profile.empty()) words.insert(words.end(), {"--profile", flags.common.profile});
   return words;
 }
 
@@ -48,14 +49,13 @@ void print_choice(const RunFlags& flags, const Application& application) {
     print_note("using the config tuned for " + describe_values(*application.tuned_for));
     return;
   }
-  std::vector<std::string> words = sweep_words_for(flags, application.the_case);
+  const std::vector<std::string> words = sweep_words_for(flags, application.the_case);
   if (application.tuned_for) {
     print_note(fmt::format(
         "no {} winner suits this case on {}, so the fastest config is used; with a meter, run:\n{}",
         name_of(objective), application.device.target.name, shell_words(words)));
     return;
   }
-  if (!flags.common.profile.empty()) words.insert(words.end(), {"--profile", flags.common.profile});
   const std::optional<Study>& shipped = application.shipped_for;
   print_note(fmt::format("this case is not tuned on {}, so {} is used; to tune it:\n{}",
                          application.device.target.name,
@@ -87,7 +87,7 @@ ExitCode run_on_data(RunFlags& flags) {
   const std::vector<std::string> unwritten =
       name_outputs(Space(problem, application.the_case, target), files);
   const SplitRequest request{problem, devices, application, given.inputs, settings, objective};
-  const std::optional<SplitChoice> choice = flags.split.choose(request, store);
+  std::optional<SplitChoice> choice = flags.split.choose(request, store);
   std::optional<Executed> shared = choice ? flags.split.execute(request, *choice) : std::nullopt;
   if (!shared) {
     restart_if_needed_by(application.device);

@@ -60,16 +60,20 @@ std::optional<SplitChoice> SplitFlags::choose(const SplitRequest& request,
 }
 
 std::optional<Executed> SplitFlags::execute(const SplitRequest& request,
-                                            const SplitChoice& choice) const {
+                                            SplitChoice& choice) const {
   std::ranges::for_each(choice.devices, restart_if_needed_by);
   load_only_drivers_of(choice.devices);
   try {
     return execute_split(request, choice);
   } catch (const Error& error) {
-    if (words) throw;
-    print_note(fmt::format("the stored split failed, so one device is used: {}", error.what()));
-    return std::nullopt;
+    if (!words) {
+      print_note(fmt::format("the stored split failed, so one device is used: {}", error.what()));
+      return std::nullopt;
+    }
+    if (dynamic_cast<const InputError*>(&error) != nullptr || !choice.fall_back()) throw;
+    print_note(fmt::format("a config failed, so defaults are used: {}", error.what()));
   }
+  return execute_split(request, choice);
 }
 
 }  // namespace cltune::cli

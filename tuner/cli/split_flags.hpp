@@ -25,7 +25,7 @@ struct SplitFlags {
   /// Loads the drivers, and runs the choice. If one that was not asked for fails, it says so and
   /// returns nothing.
   [[nodiscard]] std::optional<Executed> execute(const SplitRequest& request,
-                                                const SplitChoice& choice) const;
+                                                SplitChoice& choice) const;
 };
 
 }  // namespace cltune::cli

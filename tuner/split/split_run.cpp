@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "tuner/split/shares.hpp"
 #include "tuner/split/split_devices.hpp"
@@ -81,6 +82,14 @@ std::optional<SplitResult> nearest_split(const SplitRequest& request, const Stor
 
 }  // namespace
 
+bool SplitChoice::fall_back() {
+  bool has_changed = false;
+  for (std::size_t i = 0; i < fallbacks.size(); ++i) {
+    if (std::exchange(division[i].config, fallbacks[i]) != fallbacks[i]) has_changed = true;
+  }
+  return has_changed;
+}
+
 SplitChoice choose_split(const SplitRequest& request, const std::vector<double>& shares,
                          const Store& store) {
   const std::vector<Device>& devices = request.devices;
@@ -88,10 +97,12 @@ SplitChoice choose_split(const SplitRequest& request, const std::vector<double>&
   std::vector<double> weights;
   weights.reserve(devices.size());
   choice.division.reserve(devices.size());
+  choice.fallbacks.reserve(devices.size());
   for (const Device& device : devices) {
     const Application own = choose_application(request.problem, {device}, request.inputs,
                                                request.settings, store, request.objective);
     choice.division.push_back({0, own.configs.front()});
+    choice.fallbacks.push_back(own.configs.back());
     // Its transfers keep a GPU from being as far ahead as its arithmetic would put it.
     weights.push_back(device.target.type == "gpu" ? 2 : 1);
   }

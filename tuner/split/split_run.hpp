@@ -25,6 +25,11 @@ struct SplitChoice {
   Division division;
   /// What it is taken from; empty if the case is not tuned for these devices.
   std::optional<SplitResult> stored;
+  /// For each device, the plainest config, should the chosen ones fail. May be empty.
+  std::vector<NamedValues> fallbacks;
+
+  /// Takes the fallbacks. Returns whether that changed anything.
+  bool fall_back();
 };
 
 /// For exactly the request's devices: the stored choice for the nearest size, which may be one

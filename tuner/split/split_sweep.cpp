@@ -28,6 +28,9 @@ struct TeamMeters {
 TeamMeters find_team_meters(const std::vector<Device>& devices, const SweepOptions& options) {
   TeamMeters meters;
   if (options.objective == Objective::time) return meters;
+  const std::string& command = options.meter.command;
+  const bool has_one_command =
+      !command.empty() && command.find("CLTUNE_DEVICE") == std::string::npos;
   std::set<std::string> seen;
   for (std::size_t i = 0; i < devices.size(); ++i) {
     const FoundMeter found = find_meter(devices[i], options.meter);
@@ -35,10 +38,17 @@ TeamMeters find_team_meters(const std::vector<Device>& devices, const SweepOptio
       throw InputError("--split with --objective {} counts every device, and {} has no meter\n{}",
                        name_of(options.objective), devices[i].target.name, found.why_not);
     }
-    const bool is_common = found.meter->is_shared() || !options.meter.command.empty();
+    const bool is_common = command.empty() ? found.meter->is_shared() : has_one_command;
     if (!seen.insert(found.meter->name() + (is_common ? "" : devices[i].hardware)).second) continue;
     meters.devices.push_back(i);
     meters.names.push_back(found.meter->name());
+  }
+  // A package's counter includes its graphics.
+  const auto graphics = std::ranges::find(meters.names, "RAPL uncore");
+  const auto is_package = [](const std::string& name) { return name.starts_with("RAPL package"); };
+  if (graphics != meters.names.end() && std::ranges::any_of(meters.names, is_package)) {
+    meters.devices.erase(meters.devices.begin() + (graphics - meters.names.begin()));
+    meters.names.erase(graphics);
   }
   return meters;
 }

@@ -29,7 +29,12 @@ std::optional<std::string> EnergyGauge::refusal() const {
 }
 
 bool EnergyGauge::has_measured(const Result& result) const {
-  return result.energy && result.energy->meter == name_ && point_of(result.winner.value());
+  if (!result.energy || result.energy->meter != name_) return false;
+  // Every command has the same name, so the figure itself must be one of this meter's.
+  return std::ranges::any_of(result.winner.value().outcome.observations, [&](const auto& seen) {
+    return seen.stage == stage_ && seen.metric == "power_w" &&
+           seen.value == result.energy->winner.power_w;
+  });
 }
 
 Metering EnergyGauge::request(Effort effort, std::size_t rounds) const {
@@ -38,8 +43,10 @@ Metering EnergyGauge::request(Effort effort, std::size_t rounds) const {
 
 Metering EnergyGauge::request_for_winner(const Pacer& pacer) const {
   constexpr double kLeastUnhurriedSeconds = 20;
-  const bool is_hurried = pacer.case_share_s().value_or(HUGE_VAL) < kLeastUnhurriedSeconds;
-  return request(is_hurried ? Effort::glance : Effort::careful, 2);
+  constexpr double kLeastSecondsForTwoRounds = 5;
+  const double share_s = pacer.case_share_s().value_or(HUGE_VAL);
+  return request(share_s < kLeastUnhurriedSeconds ? Effort::glance : Effort::careful,
+                 share_s < kLeastSecondsForTwoRounds ? 1 : 2);
 }
 
 std::vector<std::vector<Observation>> EnergyGauge::observe(const MeterReadings& readings,

@@ -77,9 +77,16 @@ bool EnergyTuner::describe(Result& fastest) {
   const auto entry = std::ranges::find(notebook.trials(), fastest.winner.value().id,
                                        [](const auto& each) { return each.second.id; });
   if (entry == notebook.trials().end()) return true;
+  const double start_s = pacer.elapsed_s();
   if (!gauge.measure({entry->first}, gauge.request_for_winner(pacer), evaluator, notebook, pacer))
     return false;
   if (!gauge.has_meter()) return true;
+  if (const double took_s = pacer.elapsed_s() - start_s;
+      took_s > pacer.case_share_s().value_or(HUGE_VAL)) {
+    pacer.note(fmt::format(
+        "metering the winner took {:.1f} s, more than the case's budget; --meter none saves that",
+        took_s));
+  }
   fastest.winner = entry->second;
   fastest.energy = gauge.summarise(entry->second, notebook.trials());
   return true;
@@ -156,7 +163,7 @@ std::optional<Result> EnergyTuner::decide(const Result& fastest, const TrialPlan
   result->audit = fastest.audit;
   result->command = fastest.command;
   result->limit_ms = fastest.limit_ms;
-  if (is_new) {
+  if (is_new || (held && !gauge.has_measured(*held) && gauge.has_measured(*result))) {
     // A sweep that was narrowed to exclude the stored winner replaces it only by beating it.
     const bool beats_holder = !holder || !gauge.has_measured(*held) ||
                               result->energy->winner.cost(options.objective) <

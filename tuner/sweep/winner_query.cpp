@@ -76,8 +76,11 @@ std::string sweep_command_for(const Study& study, Objective objective) {
   for (const NamedValue& value : study.the_case)
     words.insert(words.end(), {"--set", describe({value})});
   // --device splits its value at commas.
-  words.insert(words.end(), {"--device", study.target.name.substr(0, study.target.name.find(',')),
-                             "--objective", name_of(objective)});
+  const std::string name = study.target.hardware_name();
+  words.insert(words.end(),
+               {"--device", name.substr(0, name.find(',')), "--objective", name_of(objective)});
+  if (!study.target.imposed_profile.empty())
+    words.insert(words.end(), {"--profile", study.target.imposed_profile});
   for (std::string& word : words) word = shell_word(word);
   return join(words, " ");
 }
