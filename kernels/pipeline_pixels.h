@@ -42,6 +42,9 @@ typedef union {
 #if ON_CPU
 // Intel's compiler would otherwise vectorise the vectors again.
 #define VECTOR_HINT __attribute__((vec_type_hint(Pixels)))
+#elif ON_FPGA
+// Intel's emulator gets some fused stages wrong if it vectorises across work-items.
+#define VECTOR_HINT __attribute__((vec_type_hint(uint4)))
 #else
 #define VECTOR_HINT
 #endif

@@ -10,17 +10,21 @@ from meter_fixtures import steady_meter
 # Each run prints its watts, and the meter reads the last of them from the worker's output.
 SOURCE = """\
 kernel void draw(global int* output) {
-  for (volatile int spin = 0; spin < (MODE_IS_COOL ? 3000000 : 0); ++spin) {}
-  printf(MODE_IS_COOL ? "0000001\\n" : "9000000\\n");
+#ifdef MODE_IS_COOL
+  for (volatile int spin = 0; spin < 3000000; ++spin) {}
+  printf("0000001\\n");
+#else
+  printf("9000000\\n");
+#endif
   output[0] = 1;
 }
 """
 METER = """\
-import os, sys, time
-output = os.open(f"/proc/{sys.argv[1]}/fd/1", os.O_RDONLY)
+import os, re, time
+output = os.open("printed.log", os.O_RDONLY)
 while True:
-    end = os.fstat(output).st_size // 8 * 8
-    print(int(os.pread(output, 7, max(end - 8, 0)) or 1), "mW", flush=True)
+    tail = os.pread(output, 400, max(os.fstat(output).st_size - 400, 0))
+    print(int([1, *re.findall(rb"\\d{7}\\n", tail)][-1]), "mW", flush=True)
     time.sleep(0.004)
 """
 
@@ -34,11 +38,13 @@ def drawing(cltune):
         "buffers": {
             "output": {"role": "output", "type": "i32", "shape": 1, "expected": {"constant": 1}}
         },
-        "launches": {"kernel": "draw", "global": 1, "arguments": "output"},
+        "launches": {"kernel": "draw", "global": 1, "arguments": ["output"]},
     }
     (cltune.folder / "draw.cl").write_text(SOURCE)
     (cltune.folder / "draw.json").write_text(json.dumps(problem))
-    meter = f"exec {shlex.join([sys.executable, '-c', METER])} $PPID"
+    cltune.env["CLTUNE_SHOW_WORKERS"] = "1"
+    cltune.prefix = ["sh", "-c", 'exec "$@" 2>>printed.log', "sh"]
+    meter = f"exec {shlex.join([sys.executable, '-c', METER])}"
     return ["sweep", "draw.json", "--meter-command", meter]
 
 
@@ -64,7 +70,7 @@ def test_a_winner_is_metered_once_there_is_a_meter_and_again_under_another(cltun
     for watts in (30, 20, 30):
         [result] = cltune.results(*sweep, steady_meter(watts))
         assert (result["time_ms"], result["counts"]["tried"]) == (plain["time_ms"], 0)
-        assert result["power_w"] == result["idle_power_w"] == pytest.approx(watts)
+        assert [result["power_w"], result["idle_power_w"]] == pytest.approx([watts, watts])
         assert result["energy_mj"] == pytest.approx(watts * result["energy_run_ms"])
     assert cltune.results("best")[0]["power_w"] == pytest.approx(30)
 

@@ -44,7 +44,7 @@ def test_a_network_is_metered_as_a_whole(intel, model, meter_flags):
     [network] = intel.json("sweep", model, "--budget", 1, *meter_flags)["networks"]
     assert network["power_w"] == pytest.approx(20)
     assert network["energy_mj"] == pytest.approx(20 * network["energy_run_ms"])
-    assert intel.json("best")["networks"][0]["energy_mj"] == network["energy_mj"]
+    assert intel.json("best", model)["networks"][0]["energy_mj"] == network["energy_mj"]
 
 
 @pytest.mark.no_shortcuts

@@ -77,13 +77,19 @@ def test_every_problem_file_is_valid(schema, repository, every_key):
             Draft7Validator(schema).validate(document)
 
 
-def test_the_schema_and_the_parser_take_the_same_keys_and_words(cltune, schema, every_key):
+def test_the_schema_and_the_parser_take_the_same_keys_and_words(
+    cltune, schema, repository, every_key
+):
     """Nonsense makes the parser list what it takes at that place."""
-    places = {id(rule): path for path, rule in rules_met(schema, schema, every_key)}
+    # "split" does not go with some of the other keys.
+    seeds = [read_json(repository / "tests/fuzz/seeds/problem_split_keys.json"), every_key]
+    places = {
+        id(rule): (seed, path) for seed in seeds for path, rule in rules_met(schema, schema, seed)
+    }
     for rule in filter(is_closed, all_rules(schema)):
         assert id(rule) in places, f"problem_every_key.json does not reach {rule}"
-        path = places[id(rule)]
-        document = with_nonsense(every_key, path, as_key="enum" not in rule)
+        seed, path = places[id(rule)]
+        document = with_nonsense(seed, path, as_key="enum" not in rule)
         assert not Draft7Validator(schema).is_valid(document), path
 
         (cltune.folder / "every.json").write_text(json.dumps(document))

@@ -116,7 +116,7 @@ def test_conv2d_is_exact_whatever_the_shares(pair, border, seed):
 )
 def test_the_pipeline_gives_one_device_s_pixels(pair, stages):
     random = np.random.default_rng(len(stages))
-    flags = ["--set", f"stages={stages}", "--set=VECTOR_WIDTH=2", "--set=GROUP_X=8"]
+    flags = ["--set", f"stages={stages}", "--set=VECTOR_WIDTH=4"]
     if "warp" in stages:
         np.save(pair.folder / "warp.npy", np.float32([[0.8, 0.5, -3], [-0.5, 0.8, 20]]))
         flags += ["--input", "warp=warp.npy"]

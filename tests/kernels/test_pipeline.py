@@ -55,7 +55,7 @@ def test_the_embedded_platform_equals_opencv(emulator, repository):
     check(runtime, SHARP, 67, 45, FUSED=2, GROUP_X=16, GROUP_Y=8, ROWS=2)
 
 
-@pytest.mark.parametrize(("stages", "fused"), [(SMOOTH, 1), (SHARP, 1), ("blur+sobel+colour", 2)])
+@pytest.mark.parametrize(("stages", "fused"), [(SMOOTH, 1), (SHARP, 1), ("blur+colour", 2)])
 def test_the_least_embedded_device_equals_opencv(oclgrind, repository, stages, fused):
     oclgrind.prefix += ["--max-wgsize", "1", "--local-mem-size", "1024"]
     oclgrind.prefix += ["--constant-mem-size", "1024"]

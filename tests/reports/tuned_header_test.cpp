@@ -239,7 +239,7 @@ TEST_CASE("conv2d's baseline shrinks to a small device, and its header needs no 
   CHECK(header.text.find("kernel void") == std::string::npos);
   const auto printed = printed_by(header.text, R"(#include "header.h"
 int main(void) {
-  t_device device = {"", "", "gpu", "arm", "arm", "", 0, 0, 0, 1, 1, 0, {1024, 1024, 64}, 0, 65536, 0};
+  t_device device = {"", "", "gpu", "arm", "arm", "", 0, 0, 0, 1, 1, 0, {1024, 1024, 64}, 0, 65536, 0, 0, 1, 0, 0};
   t_case values = t_default_case();
   for (int items = 1024; items >= 64; items /= 4) {
     t_choice choice;
