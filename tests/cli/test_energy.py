@@ -49,7 +49,6 @@ def drawing(cltune):
 
 
 def test_each_objective_keeps_its_own_winner(cltune, drawing, query):
-    cltune(*drawing, "--objective", "energy", "--set", "MODE=cool")
     [frugal] = cltune.results(*drawing, "--objective", "energy")
     assert (frugal["objective"], frugal["config"]["MODE"]) == ("energy", "cool")
     assert [point["config"]["MODE"] for point in frugal["front"]] == ["hot", "cool"]
