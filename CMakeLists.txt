@@ -4,6 +4,7 @@ project(cltune VERSION 0.1.0 DESCRIPTION "An auto-tuner for OpenCL kernels" LANG
 option(CLTUNE_TESTS "Build the tests" OFF)
 option(CLTUNE_WERROR "Treat compiler warnings as errors" OFF)
 option(CLTUNE_ONNX "Read ONNX models, if the library is there" ON)
+option(CLTUNE_MPI "Sweep under mpirun and srun, if MPI is there" ON)
 option(CLTUNE_INSTALL "Add the rules for cmake --install" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -1,3 +1,4 @@
+find_package(Threads REQUIRED)
 find_package(OpenCL REQUIRED)
 find_package(OpenCLHeaders REQUIRED)
 find_package(OpenCLHeadersCpp REQUIRED)
@@ -18,6 +19,11 @@ if(CLTUNE_ONNX)
   find_package(Protobuf QUIET)
   find_path(ONNX_INCLUDE_DIR onnx/onnx_pb.h)
   find_library(ONNX_PROTO_LIBRARY onnx_proto)
+endif()
+
+if(CLTUNE_MPI AND NOT CMAKE_CROSSCOMPILING)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI 3 QUIET COMPONENTS CXX)
 endif()
 
 # Each HTML report holds a copy of both.

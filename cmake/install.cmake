@@ -7,6 +7,9 @@ set(doc_folder ${CMAKE_INSTALL_DATAROOTDIR}/doc/cltune)
 install(TARGETS cltune cltune_shared EXPORT cltune-targets
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS cltune-worker)
+if(TARGET cltune-mpi)
+  install(TARGETS cltune-mpi DESTINATION ${CMAKE_INSTALL_LIBDIR}/cltune)
+endif()
 install(DIRECTORY include/cltune TYPE INCLUDE)
 
 # Programs that are written against one release work with all later ones.

@@ -22,6 +22,10 @@ configure() {
   for setting in "$@"; do
     [[ $(cached_value "${setting%%=*}") == "${setting#*=}" ]] || changes+=("-D$setting")
   done
+  # MPI was installed since.
+  if [[ $(cached_value MPI_CXX_COMPILER) == *NOTFOUND ]] && has_command mpicxx; then
+    changes+=('-UMPI_*')
+  fi
   ((${#changes[@]} > 0)) || return 0
   if ! output=$(cmake -S "$root" -B "$build_dir" "${changes[@]}" 2>&1); then
     printf '%s\n' "$output" >&2

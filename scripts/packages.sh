@@ -63,6 +63,10 @@ has_package() {
     libonnx-dev) has_header onnx/onnx_pb.h ;;
     libprotobuf-dev) has_header google/protobuf/message.h ;;
     libonnx-testdata) has_shared_file libonnx-testdata/data/node ;;
+    libopenmpi-dev) has_command mpicxx ;;
+    openmpi-bin) has_command mpirun ;;
+    slurm-wlm) PATH=$PATH:/usr/sbin has_command slurmctld ;;
+    iproute2) PATH=$PATH:/usr/sbin has_command ip ;;
     chromium-driver) has_command chromedriver ;;
     doctest-dev) has_header doctest/doctest.h ;;
     librapidcheck-dev) has_header rapidcheck.h ;;

@@ -65,6 +65,16 @@ offer_browser() {
   fi
 }
 
+offer_slurm() {
+  local skipping="the tests on Slurm will skip"
+  if ((EUID != 0)); then
+    say "$skipping: its daemons need root"
+  elif ! (require_packages slurm-wlm munge iproute2); then
+    [[ ${CI:-} != true ]] || die "Slurm could not be installed"
+    say "$skipping: it could not be installed"
+  fi
+}
+
 configure_with_tests() {
   configure CLTUNE_TESTS=ON ${CLTUNE_WERROR:+"CLTUNE_WERROR=$CLTUNE_WERROR"}
 }

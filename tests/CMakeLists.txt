@@ -41,6 +41,7 @@ cltune_test(search cltune_search)
 cltune_test(results cltune_results)
 cltune_test(reports cltune_reports)
 cltune_test(measure cltune_measure)
+cltune_test(cluster cltune_cluster)
 cltune_test(fpga cltune_fpga)
 cltune_test(sweep cltune_sweep)
 add_dependencies(test_sweep cltune-worker)
@@ -90,8 +91,12 @@ cltune_shim(helpers/nvml_shim.cpp)
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
 foreach(script IN LISTS scripts)
   string(REGEX REPLACE "test_(.*)[.]py" "\\1" name ${script})
+  set(beside "")
+  if(name STREQUAL cluster/slurm)
+    set(beside ${PROJECT_SOURCE_DIR}/scripts/local-slurm --if-possible)
+  endif()
   add_test(NAME ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-    COMMAND ${PROJECT_BINARY_DIR}/venv/bin/python -m pytest tests/${script})
+    COMMAND ${beside} ${PROJECT_BINARY_DIR}/venv/bin/python -m pytest tests/${script})
   # NumPy's idle threads would spin.
   set_tests_properties(${name} PROPERTIES
     ENVIRONMENT "CLTUNE_BUILD_DIR=${PROJECT_BINARY_DIR};OPENBLAS_NUM_THREADS=1")
@@ -102,4 +107,5 @@ set_tests_properties(fpga PROPERTIES
 # The longest start first, even in a new build, where CTest has no times yet.
 set_tests_properties(kernels/conv2d cli/database cli/sweep fpga_sweep/fpga_compiler
   kernels/operators kernels/products kernels/sort kernels/reduce kernels/scan cli/header
+  cluster/mpi cluster/slurm cli/split
   PROPERTIES COST 100)

@@ -9,7 +9,13 @@ from pathlib import Path
 
 import pytest
 
-pytest_plugins = ["problem_fixtures", "kernel_fixtures", "meter_fixtures"]
+pytest_plugins = [
+    "problem_fixtures",
+    "kernel_fixtures",
+    "meter_fixtures",
+    "cluster_fixtures",
+    "fpga_fixtures",
+]
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 BUILD = Path(os.environ.get("CLTUNE_BUILD_DIR", REPOSITORY / "build")).resolve()

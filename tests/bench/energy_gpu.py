@@ -32,7 +32,7 @@ def parse_options() -> argparse.Namespace:
 
 
 def independent_mj(options: argparse.Namespace, folder: Path, device: str) -> float:
-    """Runs the exported winner from C, and samples NVML's power; cltune reads its energy counter."""
+    """Runs the exported winner from C, and samples NVML's power, not its energy counter."""
     export = ["export", "conv2d", "--objective=energy", "--prefix=tuned"]
     output_of([options.cltune, *export, "--db", folder / "results.db", "-o", folder / "tuned.h"])
     program = compile_with_header(options, folder, "header_load")
@@ -48,7 +48,8 @@ def independent_mj(options: argparse.Namespace, folder: Path, device: str) -> fl
         else:
             sys.exit("error: the exported winner did not run")
         load.kill()
-    seconds, runs, watts = zip(*(s for s in samples if s[0] > samples[0][0] + SETTLING_S))
+    settled = [sample for sample in samples if sample[0] > samples[0][0] + SETTLING_S]
+    seconds, runs, watts = zip(*settled, strict=True)
     return float(statistics.mean(watts) * 1e3 * (seconds[-1] - seconds[0]) / (runs[-1] - runs[0]))
 
 

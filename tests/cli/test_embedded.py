@@ -129,7 +129,8 @@ def test_an_offline_compilers_faults_are_not_the_configs(board, write_problem, s
 
     board("sweep", "twice.json", *COMPILER)
     [(status, log)] = query("SELECT status, message FROM trials WHERE status != 'ok'")
-    assert status == "build_failed" and "not_opencl" in log
+    assert status == "build_failed"
+    assert "not_opencl" in log
     assert not (board.folder / "pasted").exists()
 
 

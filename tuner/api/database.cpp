@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "tuner/api/boundary.hpp"
 #include "tuner/api/state.hpp"
 #include "tuner/network/network_sweep.hpp"
@@ -39,10 +37,7 @@ SweepReport sweep_targets(const cltune::Problem& problem,
   if (options.time_budget_s && fpga && !devices.empty()) *options.time_budget_s /= 2;
   SweepReport report = cltune::sweep(problem, devices, options, store, observer);
   if (!fpga || report.interrupted) return report;
-  const SweepReport more = sweep_fpga(problem, *fpga, options, store, observer);
-  std::ranges::copy(more.results, std::back_inserter(report.results));
-  std::ranges::copy(more.failures, std::back_inserter(report.failures));
-  report.interrupted = more.interrupted;
+  report.add(sweep_fpga(problem, *fpga, options, store, observer));
   return report;
 }
 

@@ -4,6 +4,10 @@
 #include <functional>
 #include <string>
 
+namespace cltune {
+class Coordinator;
+}
+
 namespace cltune::cli {
 
 enum ExitCode { exit_done = 0, exit_failed = 1, exit_bad_input = 2, exit_interrupted = 130 };
@@ -17,7 +21,8 @@ struct Command {
 Command add_devices_command(CLI::App& app);
 Command add_list_command(CLI::App& app);
 Command add_init_command(CLI::App& app);
-Command add_sweep_command(CLI::App& app, const std::string& command_line);
+/// `ranks` is null unless there are several.
+Command add_sweep_command(CLI::App& app, const std::string& command_line, Coordinator* ranks);
 Command add_best_command(CLI::App& app);
 Command add_run_command(CLI::App& app);
 Command add_infer_command(CLI::App& app);

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "tuner/cli/console.hpp"
+#include "tuner/cluster/offer.hpp"
 #include "tuner/measure/discovery.hpp"
 #include "tuner/space/profile.hpp"
 #include "tuner/support/descriptor.hpp"
@@ -64,9 +65,24 @@ std::vector<Device> as_flagged(std::vector<Device> devices, const CommonFlags& f
   return devices;
 }
 
+std::vector<Device> select_in_all_ranks(const std::vector<Device>& own, const std::string& words,
+                                        const CommonFlags& flags) {
+  if (flags.ranks == nullptr) return select_devices(own, words);
+  const Discovery all = flags.ranks->gather(own);
+  std::ranges::for_each(all.notes, print_note);
+  std::vector<Device> chosen = select_devices(all.devices, words);
+  std::erase_if(chosen, [](const Device& device) {
+    return device.placement.host && device.target.type == "fpga";
+  });
+  chosen = deal_devices(chosen);
+  const std::string advice = flags.ranks->binding_advice(chosen);
+  if (!advice.empty()) print_note(advice);
+  return chosen;
+}
+
 std::vector<Device> chosen_devices(const CommonFlags& flags) {
   const std::string words = flags.device_words();
-  return as_flagged(select_devices(find_devices_for(words), words), flags);
+  return as_flagged(select_in_all_ranks(find_devices_for(words), words, flags), flags);
 }
 
 void restart_if_needed_by(const Device& device) {

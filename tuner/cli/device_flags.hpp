@@ -19,6 +19,11 @@ void add_binary_flags(CLI::App& parser, CommonFlags& flags);
 /// The devices under the flags' profile, and with their way to get binaries.
 [[nodiscard]] std::vector<Device> as_flagged(std::vector<Device> devices, const CommonFlags& flags);
 
+/// Those that the words name, among `own` and the devices of the flags' other ranks.
+[[nodiscard]] std::vector<Device> select_in_all_ranks(const std::vector<Device>& own,
+                                                      const std::string& words,
+                                                      const CommonFlags& flags);
+
 /// Those that --device selects, as flagged.
 [[nodiscard]] std::vector<Device> chosen_devices(const CommonFlags& flags);
 

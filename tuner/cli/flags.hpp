@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "results/energy.hpp"
+#include "tuner/cluster/coordinator.hpp"
 #include "tuner/device/device.hpp"
 #include "tuner/space/case.hpp"
 
@@ -27,6 +28,8 @@ struct CommonFlags {
   bool json = false;
   /// Empty if --objective was not given.
   std::string objective_name;
+  /// Set for a sweep that has several ranks.
+  Coordinator* ranks = nullptr;
 
   void add_to(CLI::App& parser);
   /// For the commands that can honour --objective.

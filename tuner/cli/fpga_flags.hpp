@@ -11,6 +11,8 @@ struct FpgaFlags {
   FpgaOptions options;
   std::string level;
   std::string cache;
+  std::string launcher;
+  std::vector<std::string> sbatch_options;
   bool yes = false;
 
   void add_board_to(CLI::App& parser);

@@ -5,6 +5,9 @@
 #include "tuner/cli/command.hpp"
 #include "tuner/cli/completion.hpp"
 #include "tuner/cli/console.hpp"
+#include "tuner/cli/interrupts.hpp"
+#include "tuner/cluster/coordinator.hpp"
+#include "tuner/cluster/rank_server.hpp"
 #include "tuner/support/error.hpp"
 #include "tuner/support/text.hpp"
 
@@ -21,30 +24,31 @@ void check_command_name(const CLI::App& app, const std::string& word) {
   throw InputError("unknown command \"{}\"{}", word, suggest(word, names));
 }
 
-ExitCode run_program(const std::vector<std::string>& arguments) {
+ExitCode run_program(const std::vector<std::string>& arguments, Coordinator* ranks) {
   CLI::App app("Tunes OpenCL kernels for each of your devices, and remembers what is fastest.",
                "cltune");
   app.set_version_flag("--version", "cltune " CLTUNE_VERSION);
   app.require_subcommand(1);
-  const std::vector<Command> commands{add_sweep_command(app, "cltune " + shell_words(arguments)),
-                                      add_init_command(app),
-                                      add_best_command(app),
-                                      add_run_command(app),
-                                      add_infer_command(app),
-                                      add_report_command(app),
-                                      add_export_command(app),
-                                      add_import_command(app),
-                                      add_check_command(app),
-                                      add_compile_command(app),
-                                      add_estimate_command(app),
-                                      add_inspect_command(app),
-                                      add_devices_command(app),
-                                      add_replay_command(app),
-                                      add_list_command(app),
-                                      add_sample_command(app),
-                                      add_completion_command(app),
-                                      add_manual_command(app),
-                                      add_depfile_command(app)};
+  const std::vector<Command> commands{
+      add_sweep_command(app, "cltune " + shell_words(arguments), ranks),
+      add_init_command(app),
+      add_best_command(app),
+      add_run_command(app),
+      add_infer_command(app),
+      add_report_command(app),
+      add_export_command(app),
+      add_import_command(app),
+      add_check_command(app),
+      add_compile_command(app),
+      add_estimate_command(app),
+      add_inspect_command(app),
+      add_devices_command(app),
+      add_replay_command(app),
+      add_list_command(app),
+      add_sample_command(app),
+      add_completion_command(app),
+      add_manual_command(app),
+      add_depfile_command(app)};
 
   if (arguments.empty()) {
     std::fputs(app.help().c_str(), stderr);
@@ -72,23 +76,47 @@ ExitCode run_program(const std::vector<std::string>& arguments) {
   return code;
 }
 
+ExitCode with_errors_printed(const std::function<ExitCode()>& action) {
+  try {
+    return action();
+  } catch (const InputError& error) {
+    print_error(error.what());
+    return exit_bad_input;
+  } catch (const v1::InputError& error) {
+    print_error(error.what());
+    return exit_bad_input;
+  } catch (const std::bad_alloc&) {
+    print_error("the host is out of memory");
+  } catch (const std::exception& error) {
+    print_error(error.what());
+  }
+  return exit_failed;
+}
+
+/// Only rank 0 reads the arguments, prints, and has an exit code of its own.
+ExitCode run_as_rank(const std::vector<std::string>& arguments, const RankLaunch& launch) {
+  if (launch.rank != 0) {
+    if (launch.offers_mpi) serve_rank(launch, *catch_interrupts(), print_error);
+    return exit_done;
+  }
+  Coordinator ranks(launch);
+  const ExitCode code = with_errors_printed([&] { return run_program(arguments, &ranks); });
+  std::fflush(stdout);
+  ranks.dismiss(code);
+  return code;
+}
+
+ExitCode run_as_launched(const std::vector<std::string>& arguments) {
+  if (arguments.empty() || arguments[0] != "sweep") return run_program(arguments, nullptr);
+  undo_default_binding();
+  const std::optional<RankLaunch> launch = find_launch();
+  return launch ? run_as_rank(arguments, *launch) : run_program(arguments, nullptr);
+}
+
 }  // namespace
 }  // namespace cltune::cli
 
 int main(int argc, char** argv) {
   namespace cli = cltune::cli;
-  try {
-    return cli::run_program({argv + 1, argv + argc});
-  } catch (const cltune::InputError& error) {
-    cli::print_error(error.what());
-    return cli::exit_bad_input;
-  } catch (const cltune::v1::InputError& error) {
-    cli::print_error(error.what());
-    return cli::exit_bad_input;
-  } catch (const std::bad_alloc&) {
-    cli::print_error("the host is out of memory");
-  } catch (const std::exception& error) {
-    cli::print_error(error.what());
-  }
-  return cli::exit_failed;
+  return cli::with_errors_printed([&] { return cli::run_as_launched({argv + 1, argv + argc}); });
 }

@@ -1,11 +1,10 @@
-#include <csignal>
-
 #include "tuner/api/state.hpp"
 #include "tuner/cli/command.hpp"
 #include "tuner/cli/console.hpp"
 #include "tuner/cli/data_flags.hpp"
 #include "tuner/cli/device_flags.hpp"
 #include "tuner/cli/fpga_flags.hpp"
+#include "tuner/cli/interrupts.hpp"
 #include "tuner/cli/model_selection.hpp"
 #include "tuner/cli/network_output.hpp"
 #include "tuner/cli/progress_display.hpp"
@@ -40,17 +39,6 @@ struct SweepFlags {
   std::optional<std::string> meter_command;
   DataFlags data;
 };
-
-/// Set by the first Ctrl-C or SIGTERM. A second ends the process at once.
-const std::atomic<bool>* catch_interrupts() {
-  static std::atomic<bool> interrupted;
-  struct sigaction action {};
-  action.sa_handler = [](int) { interrupted = true; };
-  action.sa_flags = SA_RESETHAND | SA_RESTART;
-  ::sigaction(SIGINT, &action, nullptr);
-  ::sigaction(SIGTERM, &action, nullptr);
-  return &interrupted;
-}
 
 v1::SweepOptions options_of(const SweepFlags& flags) {
   v1::SweepOptions options;
@@ -155,6 +143,9 @@ ExitCode run_model_sweep(const SweepFlags& flags, const CLI::App& parser) {
 }
 
 ExitCode run_split_sweep(const SweepFlags& flags, const CLI::App& parser) {
+  if (flags.common.ranks != nullptr) {
+    throw InputError("--split shares a job between one machine's devices, so it takes one rank");
+  }
   for (const CLI::Option* option : parser.get_options()) {
     if (option->count() == 0 || option->get_group() != "FPGA") continue;
     throw InputError("{} does not go with --split, which takes no FPGA", option->get_name());
@@ -187,8 +178,9 @@ ExitCode run_sweep(SweepFlags& flags, const CLI::App& parser) {
 
 }  // namespace
 
-Command add_sweep_command(CLI::App& app, const std::string& command_line) {
+Command add_sweep_command(CLI::App& app, const std::string& command_line, Coordinator* ranks) {
   const auto flags = std::make_shared<SweepFlags>();
+  flags->common.ranks = ranks;
   SweepOptions& options = flags->options;
   options.command = command_line;
   CLI::App* parser =
@@ -220,7 +212,9 @@ Command add_sweep_command(CLI::App& app, const std::string& command_line) {
       ->type_name("COMMAND")
       ->excludes(meter);
   parser->add_option("--seed", options.seed, "Seed of the search")->check(CLI::NonNegativeNumber);
-  parser->add_option("--jobs", options.jobs, "Parallel builds (default: one per core)")
+  parser
+      ->add_option("--jobs", options.jobs,
+                   "Parallel builds for each device (default: its share of the cores)")
       ->check(CLI::Range(1, 1024));
   parser->add_option("--timeout", flags->timeout, "Limit on one run of a candidate (default: 10s)");
   parser->add_option("--build-timeout", flags->build_timeout,

@@ -49,7 +49,7 @@ std::vector<cl::Device> devices_of(const cl::Platform& platform) {
 }  // namespace
 
 CLTUNE_JSON_FIELDS(Device, device, target, library, index, hardware, environment, pci_address, uuid,
-                   binaries, offline_compiler)
+                   binaries, offline_compiler, is_integrated)
 
 void load_only_driver(const std::string& library) {
   if (library.empty()) return;
@@ -86,6 +86,7 @@ std::vector<Device> query_devices() {
         found.push_back({target, "", index, hardware_of(device, target, index)});
         found.back().pci_address = read_pci_address(device);
         found.back().uuid = read_uuid(device);
+        found.back().is_integrated = shares_host_memory(device);
         ++index;
       }
     } catch (const cl::Error& error) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -7,6 +8,20 @@
 #include "tuner/support/json_fwd.hpp"
 
 namespace cltune {
+
+class DeviceHost;
+
+/// Where a device is, in a sweep that has several ranks.
+struct Placement {
+  int rank = 0;
+  std::string node;
+  /// The rank's share of its node's cores; 0 for all that this process may use.
+  std::size_t cores = 0;
+  /// How many ranks use this very device.
+  std::size_t sharers = 1;
+  /// Null for a device of this process.
+  std::shared_ptr<DeviceHost> host;
+};
 
 /// An OpenCL device, and how another process finds it again.
 struct Device {
@@ -25,11 +40,17 @@ struct Device {
   /// The user's folder of prebuilt programs, and shell command that builds one. Each may be empty.
   std::string binaries;
   std::string offline_compiler;
+  /// Whether it shares its memory with the CPU.
+  bool is_integrated = false;
+  /// Not part of its JSON.
+  Placement placement;
 
   [[nodiscard]] bool can_get_programs() const {
     return target.has_compiler || !binaries.empty() || !offline_compiler.empty();
   }
   [[nodiscard]] bool runs_on_host() const { return hardware == "host"; }
+  /// Equal only for one piece of hardware on one node.
+  [[nodiscard]] std::string address() const { return placement.node + "/" + hardware; }
 };
 
 void to_json(Json& json, const Device& device);

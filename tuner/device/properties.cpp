@@ -135,6 +135,10 @@ Target read_target(const cl::Platform& platform, const cl::Device& device) {
   return target;
 }
 
+bool shares_host_memory(const cl::Device& device) {
+  return optional_info<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) == CL_TRUE;
+}
+
 std::string hardware_of(const cl::Device& device, const Target& target, int index) {
   if (target.type == "cpu" || target.emulated) return "host";
   if (has_extension(device, "cl_khr_pci_bus_info")) {

@@ -11,4 +11,6 @@ namespace cltune {
 /// "host" for anything that runs on the CPU, else the PCI address where the driver tells it.
 [[nodiscard]] std::string hardware_of(const cl::Device& device, const Target& target, int index);
 
+[[nodiscard]] bool shares_host_memory(const cl::Device& device);
+
 }  // namespace cltune

@@ -7,7 +7,8 @@
 #include <thread>
 #include <utility>
 
-#include "tuner/fpga/compile_job.hpp"
+#include "tuner/fpga/local_compile.hpp"
+#include "tuner/fpga/slurm_compile.hpp"
 
 namespace cltune {
 namespace {
@@ -50,7 +51,8 @@ struct CompilePool::State {
     /// After a fault of the machine. It runs alone, with all the memory and any licence.
     bool second_attempt = false;
     Clock::time_point not_before;
-    /// Empty while it waits.
+    /// Both are empty while it waits.
+    std::unique_ptr<CompileFolder> folder;
     std::unique_ptr<CompileJob> job;
   };
 
@@ -58,11 +60,15 @@ struct CompilePool::State {
   Board board;
   CompileCache cache;
   CompileLimits limits;
+  /// Also without the launcher, for the jobs that another sweep has left.
+  Slurm slurm{limits.sbatch_options.value_or(std::vector<std::string>())};
   std::list<Order> orders;
   std::vector<Finished> finished;
 
   [[nodiscard]] double gibibytes(CompileStage stage) const {
-    return board.compile_gibibytes * (stage == CompileStage::full ? 1 : kEstimateMemoryShare);
+    const bool is_stated = limits.sbatch_options && limits.gibibytes > 0;
+    return (is_stated ? limits.gibibytes : board.compile_gibibytes) *
+           (stage == CompileStage::full ? 1 : kEstimateMemoryShare);
   }
 
   [[nodiscard]] bool has_room_for(const Order& order) const {
@@ -74,7 +80,8 @@ struct CompilePool::State {
       ++running;
       needed += gibibytes(other.request.stage);
     }
-    return running == 0 || (running < limits.jobs && needed <= limits.gibibytes);
+    return running == 0 ||
+           (running < limits.jobs && (limits.sbatch_options || needed <= limits.gibibytes));
   }
 
   [[nodiscard]] bool had_less_time(const CompileResult& result) const {
@@ -86,9 +93,10 @@ struct CompilePool::State {
   }
 
   void watch(Order& order) {
-    const std::optional<CompileVerdict> verdict = order.job->poll(board, limits.timeout_s);
+    const std::optional<CompileVerdict> verdict = order.job->poll(board);
     if (!verdict) return;
     order.job.reset();
+    order.folder.reset();
     if (!verdict->worth_retrying || order.second_attempt) {
       finish(order, verdict->result);
       return;
@@ -99,19 +107,32 @@ struct CompilePool::State {
     order.not_before = Clock::now() + std::chrono::duration_cast<Clock::duration>(pause);
   }
 
+  [[nodiscard]] std::unique_ptr<CompileJob> job_in(const CompileFolder& folder, bool is_batch) {
+    if (!is_batch) return std::make_unique<LocalCompile>(folder, limits.timeout_s);
+    const SlurmCompile::Terms terms{gibibytes(folder.request().stage), limits.timeout_s,
+                                    limits.sbatch_options.has_value()};
+    return std::make_unique<SlurmCompile>(folder, slurm, terms);
+  }
+
   void begin(Order& order, bool may_start) {
-    std::unique_ptr<CompileJob> job = CompileJob::claim(cache, order.request, toolchain);
-    order.begun_elsewhere = !job;
-    if (!job) return;
+    std::unique_ptr<CompileFolder> folder = CompileFolder::claim(cache, order.request, toolchain);
+    order.begun_elsewhere = !folder;
+    if (!folder) return;
     const std::optional<CompileResult> cached = cache.find(order.request, toolchain);
-    if (cached && !had_less_time(*cached) && order.rejected_seconds != cached->seconds) {
+    const bool was_submitted = SlurmCompile::was_submitted(folder->path());
+    if (cached && !had_less_time(*cached) && order.rejected_seconds != cached->seconds &&
+        !was_submitted) {
       finish(order, *cached);
-    } else if (job->adopt()) {
-      order.job = std::move(job);
-    } else if (may_start) {
-      job->start();
-      order.job = std::move(job);
+      return;
     }
+    std::unique_ptr<CompileJob> job = job_in(*folder, was_submitted);
+    if (!job->adopt()) {
+      if (!may_start) return;
+      job = job_in(*folder, limits.sbatch_options.has_value());
+      job->start();
+    }
+    order.folder = std::move(folder);
+    order.job = std::move(job);
   }
 
   void advance() {
@@ -131,15 +152,19 @@ struct CompilePool::State {
 
 CompilePool::CompilePool(Toolchain toolchain, Board board, CompileCache cache, CompileLimits limits)
     : state_(std::make_unique<State>(
-          State{std::move(toolchain), std::move(board), std::move(cache), limits})) {
-  if (limits.gibibytes <= 0) state_->limits.gibibytes = free_compile_gibibytes();
+          State{std::move(toolchain), std::move(board), std::move(cache), std::move(limits)})) {
+  if (state_->limits.sbatch_options) {
+    state_->slurm.require_cluster();
+  } else if (state_->limits.gibibytes <= 0) {
+    state_->limits.gibibytes = free_compile_gibibytes();
+  }
 }
 
 CompilePool::~CompilePool() = default;
 
 std::size_t CompilePool::width(CompileStage stage) const {
   auto most = static_cast<double>(state_->limits.jobs);
-  if (const double each = state_->gibibytes(stage); each > 0) {
+  if (const double each = state_->gibibytes(stage); each > 0 && !state_->limits.sbatch_options) {
     most = std::min(most, state_->limits.gibibytes / each);
   }
   return std::max<std::size_t>(1, static_cast<std::size_t>(most));
@@ -160,17 +185,46 @@ void CompilePool::submit(std::size_t id, const CompileRequest& request, bool ret
     }
   }
   std::optional<CompileResult> cached = state_->cache.find(request, state_->toolchain);
-  if (cached && (cached->worked() || (!retry && !state_->had_less_time(*cached)))) {
+  if (cached && !has_batch_job(request) &&
+      (cached->worked() || (!retry && !state_->had_less_time(*cached)))) {
     state_->finished.push_back({id, std::move(*cached)});
     return;
   }
+  std::error_code ignored;
   state_->orders.push_back(
       {.key = key,
        .request = request,
        .ids = {id},
        .rejected_seconds = cached ? std::optional(cached->seconds) : std::nullopt,
-       .begun_elsewhere = CompileJob::was_begun(state_->cache, key)});
+       .begun_elsewhere =
+           std::filesystem::exists(CompileFolder::path_of(state_->cache, key), ignored)});
   state_->advance();
+}
+
+bool CompilePool::has_batch_jobs() const {
+  std::error_code ignored;
+  const std::filesystem::directory_iterator folders(CompileFolder::path_of(state_->cache, ""),
+                                                    ignored);
+  return std::any_of(begin(folders), end(folders), SlurmCompile::was_submitted);
+}
+
+bool CompilePool::has_batch_job(const CompileRequest& request) const {
+  return SlurmCompile::was_submitted(
+      CompileFolder::path_of(state_->cache, compile_key(request, state_->toolchain)));
+}
+
+std::vector<Slurm::Sighting> CompilePool::queued() {
+  state_->slurm.refresh();
+  std::vector<Slurm::Sighting> jobs;
+  for (const State::Order& order : state_->orders) {
+    auto* batch = dynamic_cast<SlurmCompile*>(order.job.get());
+    if (auto job = batch != nullptr ? batch->in_queue() : std::nullopt) jobs.push_back(*job);
+  }
+  return jobs;
+}
+
+std::vector<std::string> CompilePool::take_notes() {
+  return state_->slurm.take_notes();
 }
 
 std::vector<CompilePool::Finished> CompilePool::poll(std::chrono::milliseconds patience) {

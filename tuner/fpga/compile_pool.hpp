@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "tuner/fpga/compile_cache.hpp"
+#include "tuner/fpga/slurm.hpp"
 
 namespace cltune {
 
@@ -13,13 +14,15 @@ struct CompileLimits {
   /// The most compiles at once.
   std::size_t jobs = 1;
   /// What they may use together, at Board::compile_gibibytes for a full one; 0 means what the
-  /// machine has available. One compile always runs.
+  /// machine has available. One compile always runs. Under Slurm, it replaces the board's figure.
   double gibibytes = 0;
   double timeout_s = 24 * 3600;
+  /// If set, compiles are Slurm's batch jobs, with these further words for sbatch.
+  std::optional<std::vector<std::string>> sbatch_options;
 };
 
 /// Runs a vendor's compiler in the background, and keeps what comes of it in the cache.
-/// Destroying the pool ends its compiles.
+/// Destroying the pool ends its compiles on this machine, and leaves its batch jobs.
 class CompilePool {
  public:
   struct Finished {
@@ -39,6 +42,13 @@ class CompilePool {
   /// Queues a compile. What the cache holds is not compiled again, unless it failed and `retry`
   /// is set, or it timed out under a shorter limit.
   void submit(std::size_t id, const CompileRequest& request, bool retry = false);
+
+  /// Whether the cache has a batch job that no sweep has concluded: any, or one for the request.
+  [[nodiscard]] bool has_batch_jobs() const;
+  [[nodiscard]] bool has_batch_job(const CompileRequest& request) const;
+  /// Those of the pending compiles that are in Slurm's queue now.
+  [[nodiscard]] std::vector<Slurm::Sighting> queued();
+  [[nodiscard]] std::vector<std::string> take_notes();
 
   /// What has finished, in any order. Waits about `patience` for the first.
   [[nodiscard]] std::vector<Finished> poll(std::chrono::milliseconds patience);

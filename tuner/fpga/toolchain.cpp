@@ -1,19 +1,17 @@
 #include "tuner/fpga/toolchain.hpp"
 
-#include <fcntl.h>
 #include <glob.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
 #include <regex>
-#include <thread>
 #include <utility>
 
-#include "tuner/support/child_process.hpp"
-#include "tuner/support/descriptor.hpp"
 #include "tuner/support/error.hpp"
 #include "tuner/support/files.hpp"
 #include "tuner/support/text.hpp"
+#include "tuner/support/tool_call.hpp"
 
 namespace cltune {
 namespace fs = std::filesystem;
@@ -100,52 +98,12 @@ std::string why_compiler_is_absent(const VendorKit& kit) {
   return fmt::format("{} is not installed; it comes with {}", kit.compiler, kit.product);
 }
 
-/// What the tool printed, and how it went wrong, if it did.
-struct ToolAnswer {
-  std::string output;
-  std::string trouble;
-  bool hung = false;
-};
-
-ToolAnswer ask_vendor_tool(const fs::path& program, const std::string& flag,
-                           std::chrono::milliseconds patience) {
-  // The tools leave logs wherever they run.
-  const TemporaryFolder folder;
-  const fs::path printed = folder / "printed";
-  const Descriptor file(::open(printed.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
-  const std::string command = fmt::format("`{} {}`", program.string(), flag);
-  try {
-    ChildProcess tool({.arguments = {program.string(), flag},
-                       .descriptors = {{file.get(), STDOUT_FILENO}, {file.get(), STDERR_FILENO}},
-                       .folder = folder.path()});
-    const auto deadline = std::chrono::steady_clock::now() + patience;
-    while (!tool.poll()) {
-      if (std::chrono::steady_clock::now() > deadline) {
-        return {.trouble = fmt::format("{} gave no answer in {:g} s", command,
-                                       std::chrono::duration<double>(patience).count()),
-                .hung = true};
-      }
-      std::this_thread::sleep_for(std::chrono::milliseconds(5));
-    }
-    const ExitStatus status = tool.kill();
-    ToolAnswer answer{.output = read_file(printed)};
-    if (status.code != 0 || status.signal != 0) {
-      const std::string last_line = split(trim(answer.output), '\n').back();
-      answer.trouble = fmt::format("{} {}{}{:.300}", command, status.describe(),
-                                   last_line.empty() ? "" : ": ", last_line);
-    }
-    return answer;
-  } catch (const Error& error) {
-    return {.trouble = error.what()};
-  }
-}
-
 /// Before 17.1, aoc's flags had two dashes.
 ToolAnswer ask_aoc(const fs::path& program, const std::string& flag,
                    std::chrono::milliseconds patience) {
-  ToolAnswer answer = ask_vendor_tool(program, flag, patience);
+  ToolAnswer answer = ask_tool({program, flag}, patience);
   if (answer.trouble.empty() || answer.hung) return answer;
-  ToolAnswer older = ask_vendor_tool(program, "-" + flag, patience);
+  ToolAnswer older = ask_tool({program, "-" + flag}, patience);
   return older.trouble.empty() ? older : answer;
 }
 
@@ -203,7 +161,7 @@ ToolchainSearch find_toolchain(const std::string& vendor, std::chrono::milliseco
   if (found.program.empty()) return {.obstacle = why_compiler_is_absent(kit)};
 
   const ToolAnswer version = intel ? ask_aoc(found.program, "-version", patience)
-                                   : ask_vendor_tool(found.program, "--version", patience);
+                                   : ask_tool({found.program, "--version"}, patience);
   if (!version.trouble.empty()) {
     return {.obstacle = fmt::format("{} does not run: {}; has its {} been sourced?", found.name,
                                     version.trouble, kit.setup_script)};
@@ -221,7 +179,7 @@ ToolchainSearch find_toolchain(const std::string& vendor, std::chrono::milliseco
   } else {
     fs::path lister = found.program.parent_path() / "platforminfo";
     if (!is_runnable(lister)) lister = locate_vendor_tool(kit, "platforminfo");
-    if (!lister.empty()) listing = ask_vendor_tool(lister, "-l", patience);
+    if (!lister.empty()) listing = ask_tool({lister, "-l"}, patience);
     found.packages = vitis_platforms_in(listing.output);
     if (found.packages.empty()) found.packages = vitis_platforms_on_disk();
   }

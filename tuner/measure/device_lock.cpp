@@ -35,17 +35,25 @@ Descriptor open_lock_file(const std::string& name) {
 DeviceLock::DeviceLock(const std::string& hardware)
     : lock_(open_lock_file(hardware + ".lock")), turnstile_(open_lock_file(hardware + ".queue")) {}
 
-bool DeviceLock::try_acquire() {
-  held_ = held_ || (::flock(turnstile_.get(), LOCK_EX | LOCK_NB) == 0 &&
-                    ::flock(lock_.get(), LOCK_EX | LOCK_NB) == 0);
-  if (held_) ::flock(turnstile_.get(), LOCK_UN);
+bool DeviceLock::try_lock(int mode) {
+  if (held_) return true;
+  is_in_line_ = is_in_line_ || ::flock(turnstile_.get(), LOCK_EX | LOCK_NB) == 0;
+  held_ = is_in_line_ && ::flock(lock_.get(), mode | LOCK_NB) == 0;
+  if (held_ && std::exchange(is_in_line_, false)) ::flock(turnstile_.get(), LOCK_UN);
   return held_;
 }
 
+bool DeviceLock::try_acquire() {
+  return try_lock(LOCK_EX);
+}
+
+bool DeviceLock::try_share() {
+  return try_lock(LOCK_SH);
+}
+
 void DeviceLock::release() {
-  ::flock(lock_.get(), LOCK_UN);
-  ::flock(turnstile_.get(), LOCK_UN);
-  held_ = false;
+  if (std::exchange(held_, false)) ::flock(lock_.get(), LOCK_UN);
+  if (std::exchange(is_in_line_, false)) ::flock(turnstile_.get(), LOCK_UN);
 }
 
 bool DeviceLock::is_held_elsewhere() const {

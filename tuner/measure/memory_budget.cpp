@@ -57,13 +57,18 @@ std::optional<std::string> lack_of_memory(const Plan& plan, const Target& target
                      format_bytes(target.global_bytes));
 }
 
-std::size_t most_workers(const std::vector<Plan>& references, const Target& target) {
+double worker_buffer_bytes(const std::vector<Plan>& references) {
+  double bytes = 0;
+  for (const Plan& plan : references) bytes += kWorkerCopies * buffer_bytes(plan);
+  return bytes;
+}
+
+std::size_t most_workers(double bytes_each, const Target& target, std::size_t sharers) {
   // A context with its compiler.
   constexpr double kOverhead = 400 * kMebibyte;
-  double each = kOverhead + static_cast<double>(eviction_bytes(target));
-  for (const Plan& plan : references) each += kWorkerCopies * buffer_bytes(plan);
+  const double each = kOverhead + static_cast<double>(eviction_bytes(target)) + bytes_each;
   const double usable = 0.8 * static_cast<double>(target.global_bytes);
-  return std::max<std::size_t>(1, static_cast<std::size_t>(usable / each));
+  return std::max<std::size_t>(1, static_cast<std::size_t>(usable / each) / sharers);
 }
 
 }  // namespace cltune

@@ -23,7 +23,11 @@ inline constexpr std::size_t kGuardBytes = 64 << 10;
 /// A worker holds two copies of each buffer: the candidate's, and the original or the expected one.
 inline constexpr std::size_t kWorkerCopies = 2;
 
-/// How many workers the device's memory holds, at least one.
-[[nodiscard]] std::size_t most_workers(const std::vector<Plan>& references, const Target& target);
+/// What one worker's buffers take for those references.
+[[nodiscard]] double worker_buffer_bytes(const std::vector<Plan>& references);
+
+/// How many such workers each of `sharers` processes may have on the device, at least one.
+[[nodiscard]] std::size_t most_workers(double bytes_each, const Target& target,
+                                       std::size_t sharers);
 
 }  // namespace cltune

@@ -34,22 +34,37 @@ Array read_packed(const std::string& path, ElementType type,
 
 }  // namespace
 
+MemoryFile::MemoryFile() : file_(::memfd_create("cltune-data", MFD_CLOEXEC)) {
+  if (!file_) throw Error("cannot hold a buffer's data: {}", last_system_error());
+}
+
+void MemoryFile::append(std::span<const std::byte> bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = ::write(file_.get(), bytes.data(), bytes.size());
+    if (count < 0) throw Error("cannot hold a buffer's data: {}", last_system_error());
+    bytes = bytes.subspan(count);
+  }
+}
+
+std::string MemoryFile::path() const {
+  return fmt::format("/proc/{}/fd/{}", ::getpid(), file_.get());
+}
+
 PackedPlans::PackedPlans(std::vector<Plan> plans) {
-  Json paths = Json::object();
-  for_each_contents(plans, [&](const BufferPlan& buffer, const Contents& contents) {
-    if (paths.contains(contents.key)) return;
-    const Array array = contents.make();
-    const Descriptor& file = files_.emplace_back(::memfd_create("cltune-data", MFD_CLOEXEC));
-    for (std::size_t done = 0; !file || done < array.bytes.size();) {
-      const ssize_t count =
-          ::write(file.get(), array.bytes.data() + done, array.bytes.size() - done);
-      if (count < 0)
-        throw Error("cannot hold the data of \"{}\": {}", buffer.name, last_system_error());
-      done += count;
-    }
-    paths[contents.key] = fmt::format("/proc/{}/fd/{}", ::getpid(), file.get());
+  for_each_contents(plans, [&](const BufferPlan& /*buffer*/, const Contents& contents) {
+    if (!files_.contains(contents.key)) files_[contents.key].append(contents.make().bytes);
   });
-  message_ = std::make_shared<const Json>(Json{{"plans", plans}, {"paths", paths}});
+  compose(plans);
+}
+
+PackedPlans::PackedPlans(Json plans, MemoryFiles files) : files_(std::move(files)) {
+  compose(std::move(plans));
+}
+
+void PackedPlans::compose(Json plans) {
+  Json paths = Json::object();
+  for (const auto& [key, file] : files_) paths[key] = file.path();
+  message_ = std::make_shared<const Json>(Json{{"plans", std::move(plans)}, {"paths", paths}});
 }
 
 std::vector<Plan> unpack_plans(const Json& message) {

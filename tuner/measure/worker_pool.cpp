@@ -38,6 +38,13 @@ struct WorkerPool::Slot {
   /// The candidate that it works on; empty while it prepares the reference or the harness.
   std::optional<std::size_t> candidate;
   double phase_seconds = 0;
+  PoolClock::time_point charged_until;
+
+  void enter(Phase next) {
+    phase = next;
+    phase_seconds = 0;
+    charged_until = PoolClock::now();
+  }
 
   void set_stopped(bool stopped) {
     if (std::exchange(is_stopped, stopped) != stopped) {
@@ -57,38 +64,16 @@ WorkerPool::~WorkerPool() {
   }
 }
 
-void WorkerPool::load(const std::vector<Plan>& references, Timeouts timeouts,
-                      std::string expected_folder) {
+void WorkerPool::reset(double buffer_bytes, Timeouts timeouts) {
   cancel();
   timeouts_ = timeouts;
-  loaded_.reset();
-  resize(most_workers(references, device_.target));
-  loaded_ = std::make_shared<Bench>(references, std::move(expected_folder));
-}
-
-void WorkerPool::load_for_benches(const std::vector<std::vector<Plan>>& largest,
-                                  Timeouts timeouts) {
-  cancel();
-  timeouts_ = timeouts;
-  loaded_.reset();
-  std::size_t workers = jobs_;
-  for (const std::vector<Plan>& references : largest) {
-    workers = std::min(workers, most_workers(references, device_.target));
-  }
-  resize(workers);
-}
-
-void WorkerPool::resize(std::size_t workers) {
-  slots_.resize(std::min(jobs_, workers));
+  slots_.resize(
+      std::min(jobs_, most_workers(buffer_bytes, device_.target, device_.placement.sharers)));
   for (auto& slot : slots_) {
     if (!slot) slot = std::make_unique<Slot>();
     slot->bench.reset();
     slot->job = {};
   }
-}
-
-void WorkerPool::note_time(double time_ms) {
-  loaded_->note_time(time_ms);
 }
 
 std::size_t WorkerPool::pending() const {
@@ -102,8 +87,7 @@ bool WorkerPool::has_ready_worker(const Bench& bench) const {
   return slot != nullptr && slot->worker && slot->bench.get() == &bench;
 }
 
-void WorkerPool::submit(Job job) {
-  if (!job.bench) job.bench = loaded_;
+void WorkerPool::enqueue(Job job) {
   queue_.emplace_back(std::move(job), 0);
 }
 
@@ -119,7 +103,7 @@ void WorkerPool::cancel() {
   waiting_.clear();
   finished_.clear();
   holder_ = nullptr;
-  device_lock_.release();
+  unlock();
 }
 
 WorkerPool::Slot* WorkerPool::idle_slot_for(const Bench& bench) const {
@@ -145,13 +129,7 @@ void WorkerPool::start_jobs() {
     std::tie(slot.job, slot.faults) = std::move(queue_.front());
     queue_.pop_front();
 
-    Json message{{"job", slot.job.kind},
-                 {"path", slot.job.path},
-                 {"candidates", slot.job.candidates},
-                 {"caches_programs", slot.job.caches_programs},
-                 {"metering", slot.job.metering},
-                 {"usual_s", slot.job.allowance.usual_s},
-                 {"longest_s", slot.job.allowance.longest_s}};
+    Json message{{"job", slot.job}};
     if (!slot.worker || slot.worker->process().poll()) {
       // A simulator's findings are the reason to use it.
       slot.worker = std::make_unique<WorkerProcess>(device_.target.runtime == "oclgrind",
@@ -165,9 +143,8 @@ void WorkerPool::start_jobs() {
       message["references"] = slot.bench->references.message();
       message["expected_folder"] = slot.bench->expected_folder;
     }
-    slot.phase = Slot::Phase::building;
+    slot.enter(Slot::Phase::building);
     slot.candidate.reset();
-    slot.phase_seconds = 0;
     slot.worker->channel().send(message);
   }
 }
@@ -176,7 +153,7 @@ void WorkerPool::finish(Slot& slot, JobResult result, bool worker_is_fit) {
   std::erase(waiting_, &slot);
   if (holder_ == &slot) {
     holder_ = nullptr;
-    device_lock_.release();
+    unlock();
   }
   slot.set_stopped(false);
   (void)slot.worker->take_output();
@@ -209,20 +186,13 @@ void WorkerPool::finish(Slot& slot, JobResult result, bool worker_is_fit) {
 void WorkerPool::handle_message(Slot& slot, const Json& message) {
   slot.has_spoken = true;
   if (message.contains("result")) {
-    const Json& result = message.at("result");
-    JobResult done{.outcome = result.at("outcome"),
-                   .samples_ms = result.at("samples_ms"),
-                   .readings = result.at("readings")};
-    for (const Json& config : result.at("configs"))
-      done.configs.push_back(named_values_from(config));
-    finish(slot, std::move(done), message.at("fit"));
+    finish(slot, message.at("result"), message.at("fit"));
     return;
   }
   const std::string phase = message.at("phase");
-  slot.phase = phase == "building"  ? Slot::Phase::building
-               : phase == "running" ? Slot::Phase::running
-                                    : Slot::Phase::waiting;
-  slot.phase_seconds = 0;
+  slot.enter(phase == "building"  ? Slot::Phase::building
+             : phase == "running" ? Slot::Phase::running
+                                  : Slot::Phase::waiting);
   slot.candidate.reset();
   if (message.contains("candidate")) slot.candidate = message.at("candidate").get<std::size_t>();
   if (slot.phase == Slot::Phase::waiting) waiting_.push_back(&slot);
@@ -256,10 +226,10 @@ void WorkerPool::take_messages(Slot& slot) {
 
 void WorkerPool::charge_time() {
   const auto now = PoolClock::now();
-  // A longer gap means that we were stopped, and maybe the workers too.
-  const double seconds = std::min(std::chrono::duration<double>(now - last_charge_).count(), 0.5);
-  last_charge_ = now;
   for (auto& slot : slots_) {
+    const std::chrono::duration<double> gap = now - std::exchange(slot->charged_until, now);
+    // A longer gap means that we were stopped, and maybe the workers too.
+    const double seconds = std::min(gap.count(), 0.5);
     const bool is_building = slot->phase == Slot::Phase::building;
     if (slot->is_stopped || (!is_building && slot->phase != Slot::Phase::running)) continue;
     double limit = is_building ? timeouts_.build_s : timeouts_.run_s;
@@ -278,56 +248,65 @@ void WorkerPool::charge_time() {
   }
 }
 
+bool WorkerPool::try_to_lock() {
+  if (!device_lock_.try_acquire()) {
+    host_lock_.release();
+    return false;
+  }
+  // A driver keeps a core busy while it waits for its device, which a timing on the CPU would feel.
+  if (device_.runs_on_host() || host_lock_.try_share()) return true;
+  // Whoever has the CPU may be waiting for this device too.
+  device_lock_.release();
+  return false;
+}
+
+void WorkerPool::unlock() {
+  device_lock_.release();
+  host_lock_.release();
+}
+
+bool WorkerPool::is_timing_on_host() const {
+  return holder_ != nullptr && device_.runs_on_host();
+}
+
 void WorkerPool::arbitrate() {
   // On the CPU, the caller's own work on a result would disturb the next timing.
   const bool may_start = !device_.runs_on_host() || finished_.empty();
-  const bool starts =
-      holder_ == nullptr && !waiting_.empty() && may_start && device_lock_.try_acquire();
+  const bool starts = holder_ == nullptr && !waiting_.empty() && may_start && try_to_lock();
   if (starts) {
     holder_ = waiting_.front();
     waiting_.pop_front();
   } else if (holder_ == nullptr && (waiting_.empty() || !may_start)) {
-    device_lock_.release();
+    unlock();
   }
-  const bool host_is_timing =
-      (holder_ != nullptr && device_.runs_on_host()) || host_lock_.is_held_elsewhere();
+  const bool host_is_timing = is_timing_on_host() || host_lock_.is_held_elsewhere();
   for (auto& slot : slots_) {
     if (slot->phase == Slot::Phase::idle) continue;
     slot->set_stopped(host_is_timing && slot.get() != holder_ && slot->has_spoken);
   }
   if (starts) {
-    holder_->phase =
-        holder_->job.kind == Job::Kind::prebuilt ? Slot::Phase::loading : Slot::Phase::running;
+    holder_->enter(holder_->job.kind == Job::Kind::prebuilt ? Slot::Phase::loading
+                                                            : Slot::Phase::running);
     holder_->worker->channel().send({{"best_ms", json_or_null(holder_->bench->best_ms)}});
   }
 }
 
-void WorkerPool::wait(std::chrono::milliseconds at_most) {
-  std::vector<WorkerProcess*> busy;
+void WorkerPool::watch(WaitList& list) {
   for (auto& slot : slots_) {
-    if (slot->phase != Slot::Phase::idle) busy.push_back(slot->worker.get());
+    if (slot->phase == Slot::Phase::idle) continue;
+    slot->worker->watch(list);
+    // Other processes' locks can only be watched by looking, which a timing on the CPU would feel.
+    list.at_most(std::chrono::milliseconds(is_timing_on_host() ? 50 : 4));
   }
-  // Other processes' locks can only be watched by looking, which a timing on the CPU would feel.
-  const bool is_timing_on_host = holder_ != nullptr && device_.runs_on_host();
-  const auto glance = std::chrono::milliseconds(is_timing_on_host ? 50 : 4);
-  WorkerProcess::wait_for_any(busy, static_cast<int>(std::min(at_most, glance).count()));
 }
 
-std::vector<JobResult> WorkerPool::poll(std::chrono::milliseconds patience) {
-  const auto deadline = PoolClock::now() + patience;
-  last_charge_ = PoolClock::now();
-  while (true) {
-    for (auto& slot : slots_) take_messages(*slot);
-    charge_time();
-    start_jobs();
-    arbitrate();
-    const bool is_timing_on_host = holder_ != nullptr && device_.runs_on_host();
-    if (!is_timing_on_host && (!finished_.empty() || pending() == 0)) {
-      return std::exchange(finished_, {});
-    }
-    if (PoolClock::now() >= deadline) return {};
-    wait(patience);
-  }
+std::vector<JobResult> WorkerPool::advance() {
+  for (auto& slot : slots_) take_messages(*slot);
+  charge_time();
+  start_jobs();
+  if (pending() > 0) arbitrate();
+  if (is_timing_on_host()) return {};
+  return std::exchange(finished_, {});
 }
 
 }  // namespace cltune

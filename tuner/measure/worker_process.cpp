@@ -1,7 +1,6 @@
 #include "tuner/measure/worker_process.hpp"
 
 #include <fcntl.h>
-#include <poll.h>
 #include <sys/socket.h>
 
 #include <array>
@@ -87,16 +86,15 @@ std::string WorkerProcess::take_output() {
   return std::string(trim(std::exchange(output_, {})));
 }
 
+void WorkerProcess::watch(WaitList& list) {
+  list.add(channel_->descriptor());
+  list.add(output_pipe_.get(), [this] { read_output(); });
+}
+
 void WorkerProcess::wait_for_any(const std::vector<WorkerProcess*>& workers, int milliseconds) {
-  std::vector<pollfd> watched;
-  for (const WorkerProcess* worker : workers) {
-    watched.push_back({worker->channel_->descriptor(), POLLIN, 0});
-    watched.push_back({worker->output_pipe_.get(), POLLIN, 0});
-  }
-  ::poll(watched.data(), watched.size(), milliseconds);
-  for (std::size_t i = 0; i < workers.size(); ++i) {
-    if (watched[2 * i + 1].revents != 0) workers[i]->read_output();
-  }
+  WaitList list{std::chrono::milliseconds(milliseconds)};
+  for (WorkerProcess* worker : workers) worker->watch(list);
+  list.wait();
 }
 
 }  // namespace cltune

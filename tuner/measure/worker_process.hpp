@@ -6,6 +6,7 @@
 
 #include "tuner/measure/channel.hpp"
 #include "tuner/support/child_process.hpp"
+#include "tuner/support/wait_list.hpp"
 
 namespace cltune {
 
@@ -21,6 +22,8 @@ class WorkerProcess {
   /// The end of what it printed since the last call.
   [[nodiscard]] std::string take_output();
 
+  /// Ends the list's wait when the worker has sent something or gone.
+  void watch(WaitList& list);
   /// Returns when one of the workers has sent something or gone, or after `milliseconds`.
   static void wait_for_any(const std::vector<WorkerProcess*>& workers, int milliseconds);
 

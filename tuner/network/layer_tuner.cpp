@@ -36,25 +36,26 @@ double weight_of(const LayerStanding& layer) {
 
 }  // namespace
 
-LayerTuner::LayerTuner(const LayerSpaces& spaces, const Device& device, const SweepOptions& options,
-                       Store& store, Pacer& pacer, std::optional<double> end_s)
+LayerTuner::LayerTuner(const LayerSpaces& spaces, const DeviceKind& kind,
+                       const SweepOptions& options, Store& store, Pacer& pacer,
+                       std::optional<double> end_s)
     : layers_(spaces.entries()),
-      device_(device),
+      device_(kind.judge()),
       options_(options),
       pacer_(pacer),
       start_s_(pacer.elapsed_s()),
       end_s_(end_s),
-      context_{options, store, timeouts_of(options, device.target),
-               known_limits(device.target, store), options.fresh ? store.last_trial_id() : 0},
-      untuned_(device.target, no_results_),
+      context_{options, store, timeouts_of(options, kind.target()),
+               known_limits(kind.target(), store), options.fresh ? store.last_trial_id() : 0},
+      untuned_(kind.target(), no_results_),
       rates_(layers_.size()),
       searches_(layers_.size()),
       standings_(layers_.size()),
-      pool_(device, options.workers()) {}
+      crew_(kind.hire(options, pacer)) {}
 
 void LayerTuner::prepare() {
-  // Probes need the pool to themselves, so they come before any space is listed.
-  DeviceProbe probe(device_.target, pool_, context_.store, pacer_, options_.fresh);
+  // Probes need the workers to themselves, so they come before any space is listed.
+  DeviceProbe probe(device_.target, crew_, context_.store, pacer_, options_.fresh);
   constexpr std::int64_t kAny = std::numeric_limits<std::int64_t>::max();
   context_.limits = probe.confirm_limits({.work_group = kAny, .local_bytes = kAny});
   std::vector<std::vector<Plan>> references;
@@ -70,11 +71,11 @@ void LayerTuner::prepare() {
         .limit_is_guess = !limit};
     references.push_back(TrialPlanner(layers_[i].space).references());
   }
-  pool_.load_for_benches(references, context_.timeouts);
+  crew_.load_for_benches(references, context_.timeouts);
 
   if (!options_.trial_budget && !end_s_) {
     default_trials_ =
-        layers_.size() * std::max(kLeastTrialsPerLayer, kTrialsPerLayerAndWorker * pool_.size());
+        layers_.size() * std::max(kLeastTrialsPerLayer, kTrialsPerLayerAndWorker * crew_.size());
   }
   if (end_s_) return;
   pacer_.plan_trials(default_trials_ ? *default_trials_ : layers_.size() * *options_.trial_budget);
@@ -140,7 +141,7 @@ double LayerTuner::confirmation_s() const {
   for (const LayerStanding& layer : standings_) {
     if (layer.timed_trials == 0) continue;
     const double trial_s = layer.spent_s / static_cast<double>(layer.timed_trials);
-    sum_s += kContestSeconds + kTrialsPerContest * trial_s / static_cast<double>(pool_.size());
+    sum_s += kContestSeconds + kTrialsPerContest * trial_s / static_cast<double>(crew_.size());
   }
   return std::min(sum_s, kMostForConfirming * (end_s_.value() - start_s_));
 }
@@ -163,14 +164,14 @@ void LayerTuner::submit(Job job, Errand errand) {
   job.caches_programs = !driver_caches_programs(device_.target) && !device_.target.emulated;
   errand.start_s = pacer_.elapsed_s();
   errands_.emplace(job.id, std::move(errand));
-  pool_.submit(std::move(job));
-  pool_.start_jobs();
+  crew_.submit(std::move(job));
+  crew_.start_jobs();
 }
 
 bool LayerTuner::start_trial() {
   if (is_search_over()) return false;
   for (std::size_t i = 0; i < layers_.size(); ++i) {
-    standings_[i].has_ready_worker = searches_[i] && pool_.has_ready_worker(searches_[i]->bench());
+    standings_[i].has_ready_worker = searches_[i] && crew_.has_ready_worker(searches_[i]->bench());
   }
   const std::optional<std::size_t> layer = next_layer(standings_);
   if (!layer) return false;
@@ -252,12 +253,12 @@ void LayerTuner::work(const char* activity, const std::function<bool()>& start,
   while (true) {
     pacer_.tick(activity);
     if (is_over()) return;
-    const bool has_started = pool_.pending() < pool_.size() && start();
-    if (!has_started && pool_.pending() == 0) return;
+    const bool has_started = crew_.pending() < crew_.size() && start();
+    if (!has_started && crew_.pending() == 0) return;
     // Between proposals a GPU's workers must get their turns. On the CPU, a turn would be
     // disturbed.
     if (has_started && device_.runs_on_host()) continue;
-    for (JobResult& done : pool_.poll(std::chrono::milliseconds(has_started ? 0 : 200))) {
+    for (JobResult& done : crew_.poll(std::chrono::milliseconds(has_started ? 0 : 200))) {
       take_result(std::move(done));
     }
   }
@@ -280,7 +281,7 @@ void LayerTuner::tune() {
       [&] {
         return is_time_up() || (unconfirmed_.empty() && std::ranges::none_of(errands_, is_contest));
       });
-  pool_.cancel();
+  crew_.cancel();
   ProgramCache(ProgramCache::default_folder()).trim();
   const auto untried = std::ranges::count(standings_, 0, &LayerStanding::trials);
   if (untried > 0 && is_time_up()) {

@@ -5,15 +5,17 @@
 #include "tuner/network/layer_configs.hpp"
 #include "tuner/network/layer_search.hpp"
 #include "tuner/network/layer_spaces.hpp"
+#include "tuner/sweep/device_kinds.hpp"
 
 namespace cltune {
 
-/// Tunes all distinct layers of a network on one device at once. Each worker has a layer of its own
-/// set up, and takes whichever promises the most when it is free, so none waits for another.
+/// Tunes all distinct layers of a network on one kind of device at once. Each worker has a layer of
+/// its own set up, and takes whichever promises the most when it is free, so none waits for
+/// another.
 class LayerTuner {
  public:
   /// `end_s` is when, by the pacer's clock, the whole network should have run too.
-  LayerTuner(const LayerSpaces& spaces, const Device& device, const SweepOptions& options,
+  LayerTuner(const LayerSpaces& spaces, const DeviceKind& kind, const SweepOptions& options,
              Store& store, Pacer& pacer, std::optional<double> end_s);
 
   /// Searches, and confirms the winners. Throws DeviceFailure and Interrupted.
@@ -74,7 +76,7 @@ class LayerTuner {
   std::size_t next_id_ = 0;
   int machine_faults_ = 0;
   std::vector<Milestone> milestones_;
-  WorkerPool pool_;
+  Crew crew_;
 };
 
 }  // namespace cltune

@@ -1,12 +1,15 @@
 #include "tuner/network/network_sweep.hpp"
 
 #include <algorithm>
-#include <list>
+#include <deque>
+#include <utility>
 
 #include "tuner/measure/memory_budget.hpp"
 #include "tuner/network/layer_tuner.hpp"
 #include "tuner/network/network_timing.hpp"
+#include "tuner/support/clock.hpp"
 #include "tuner/support/text.hpp"
+#include "tuner/sweep/lanes.hpp"
 
 namespace cltune {
 namespace {
@@ -29,27 +32,22 @@ void check_network_options(const SweepOptions& options, const std::vector<Device
   }
 }
 
-struct AdmittedDevice {
-  AdmittedDevice(const Network& network, const Device& given)
-      : device(given), spaces(network, given.target) {}
-
-  const Device& device;
-  LayerSpaces spaces;
-};
-
-std::list<AdmittedDevice> admit_devices(const Network& network, const std::vector<Device>& devices,
-                                        SweepObserver& observer) {
-  std::list<AdmittedDevice> admitted;
+/// Drops the kinds that cannot take the network, and gives the others' spaces.
+std::deque<LayerSpaces> admit_kinds(const Network& network, std::vector<DeviceKind>& kinds,
+                                    SweepObserver& observer) {
+  std::deque<LayerSpaces> spaces;
   std::vector<std::string> refusals;
-  for (const Device& device : devices) {
-    if (auto reason = admitted.emplace_back(network, device).spaces.refusal(kWorkerCopies)) {
+  for (DeviceKind& kind : std::exchange(kinds, {})) {
+    if (auto reason = spaces.emplace_back(network, kind.target()).refusal(kWorkerCopies)) {
       refusals.push_back(fmt::format("{}, {}", network.name, *reason));
-      admitted.pop_back();
+      spaces.pop_back();
+    } else {
+      kinds.push_back(std::move(kind));
     }
   }
-  if (admitted.empty() && !refusals.empty()) throw InputError(refusals.front());
+  if (kinds.empty() && !refusals.empty()) throw InputError(refusals.front());
   for (const std::string& reason : refusals) observer.on_note("skipped: " + reason);
-  return admitted;
+  return spaces;
 }
 
 /// Gives the milestones. The report gets the layers' results even if this throws.
@@ -67,44 +65,76 @@ std::vector<Milestone> tune_layers(LayerTuner tuner, SweepReport& report) {
   return tuner.milestones();
 }
 
+struct KindSweep {
+  const Network& network;
+  const SweepOptions& options;
+  Store& store;
+  Pacer& pacer;
+
+  void run(DeviceKind& kind, const LayerSpaces& spaces, std::size_t kinds_left,
+           NetworkSweepReport& report) const {
+    const Device& judge = kind.judge();
+    pacer.start_step(fmt::format("{} {}, {}, on {}", network.name, name_of(network.precision),
+                                 count_of(spaces.entries().size(), "distinct layer"),
+                                 judge.target.name));
+    std::optional<double> end_s;
+    if (const double now_s = pacer.elapsed_s(); options.time_budget_s) {
+      end_s =
+          now_s + std::max(0.0, *options.time_budget_s - now_s) / static_cast<double>(kinds_left);
+    }
+    if (const auto refusal = kind.gauge.refusal()) pacer.note(*refusal);
+    // Its workers are gone before the whole network needs the device's memory.
+    std::vector<Milestone> milestones =
+        tune_layers(LayerTuner(spaces, kind, options, store, pacer, end_s), report.layers);
+    if (!report.layers.failures.empty()) return;
+    if (judge.placement.host) {
+      pacer.note(fmt::format(
+          "the layers are tuned for {}, but only rank 0 runs a whole network, and it has no such "
+          "device",
+          judge.target.name));
+      return;
+    }
+    NetworkResult result = time_network(network, judge, store, kind.gauge, pacer);
+    result.progress = std::move(milestones);
+    result.command = options.command;
+    report.networks.push_back(store.add_network(std::move(result)));
+  }
+};
+
 }  // namespace
 
 NetworkSweepReport sweep_network(const Network& network, const std::vector<Device>& devices,
                                  const SweepOptions& options, Store& store,
                                  SweepObserver& observer) {
   check_network_options(options, devices);
-  Pacer pacer(options, observer, 1);
-  const std::list<AdmittedDevice> admitted = admit_devices(network, devices, observer);
+  const auto start = std::chrono::steady_clock::now();
+  std::vector<DeviceKind> kinds = kinds_of(devices, options, observer);
+  const std::deque<LayerSpaces> spaces = admit_kinds(network, kinds, observer);
+  SweepOptions own = options;
+  if (auto& budget_s = own.time_budget_s) {
+    *budget_s = std::max(*budget_s - seconds_since(start), *budget_s / 2);
+  }
 
+  std::vector<NetworkSweepReport> parts(kinds.size());
   NetworkSweepReport report;
-  std::size_t devices_left = admitted.size();
-  for (const auto& [device, spaces] : admitted) {
-    pacer.start_step(fmt::format("{} {}, {}, on {}", network.name, name_of(network.precision),
-                                 count_of(spaces.entries().size(), "distinct layer"),
-                                 device.target.name));
-    std::optional<double> end_s;
-    if (const double now_s = pacer.elapsed_s(); options.time_budget_s) {
-      end_s = now_s +
-              std::max(0.0, *options.time_budget_s - now_s) / static_cast<double>(devices_left--);
-    }
-    EnergyGauge gauge(device, options);
-    if (const auto refusal = gauge.refusal()) observer.on_note(*refusal);
-    try {
-      const std::size_t failures = report.layers.failures.size();
-      // Its workers are gone before the whole network needs the device's memory.
-      std::vector<Milestone> milestones =
-          tune_layers(LayerTuner(spaces, device, options, store, pacer, end_s), report.layers);
-      if (report.layers.failures.size() > failures) continue;
-      NetworkResult result = time_network(network, device, store, gauge, pacer);
-      result.progress = std::move(milestones);
-      result.command = options.command;
-      report.networks.push_back(store.add_network(std::move(result)));
-    } catch (const DeviceFailure& failure) {
-      report.layers.failures.emplace_back(failure.what());
-    } catch (const Interrupted&) {
-      report.layers.interrupted = true;
-      break;
-    }
+  try {
+    run_lanes(lanes_of(kinds), observer, [&](const Lane& lane, SweepObserver& lane_observer) {
+      Pacer pacer(own, lane_observer, 1);
+      std::size_t kinds_left = lane.size();
+      for (const std::size_t i : lane) {
+        try {
+          KindSweep{network, own, store, pacer}.run(kinds[i], spaces[i], kinds_left--, parts[i]);
+        } catch (const DeviceFailure& failure) {
+          parts[i].layers.failures.emplace_back(failure.what());
+        }
+      }
+    });
+  } catch (const Interrupted&) {
+    report.layers.interrupted = true;
+  }
+  for (NetworkSweepReport& part : parts) {
+    report.layers.add(std::move(part.layers));
+    std::ranges::move(part.networks, std::back_inserter(report.networks));
   }
   return report;
 }

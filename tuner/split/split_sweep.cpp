@@ -162,14 +162,6 @@ std::vector<const Result*> winners_of_case(const SweepReport& report, const Case
   return winners;
 }
 
-/// Identical devices have one study.
-std::vector<Device> distinct_devices(std::vector<Device> devices) {
-  std::set<std::string> seen;
-  std::erase_if(devices,
-                [&](const Device& device) { return !seen.insert(device.target.key()).second; });
-  return devices;
-}
-
 }  // namespace
 
 SplitReport sweep_split(const Problem& problem, const std::vector<Device>& devices,
@@ -180,7 +172,7 @@ SplitReport sweep_split(const Problem& problem, const std::vector<Device>& devic
   const TeamMeters meters = find_team_meters(devices, options);
   SweepOptions own = options;
   if (own.time_budget_s) *own.time_budget_s *= kShareForConfigs;
-  SplitReport report{sweep(problem, distinct_devices(devices), own, store, observer)};
+  SplitReport report{sweep(problem, devices, own, store, observer)};
   if (report.sweep.interrupted) return report;
 
   if (options.time_budget_s) {

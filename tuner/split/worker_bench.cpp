@@ -3,8 +3,8 @@
 #include <set>
 #include <thread>
 
+#include "tuner/measure/job.hpp"
 #include "tuner/measure/packed_plans.hpp"
-#include "tuner/measure/worker_pool.hpp"
 #include "tuner/support/clock.hpp"
 #include "tuner/support/json.hpp"
 

@@ -5,7 +5,7 @@
 #include <thread>
 #include <utility>
 
-#include "tuner/measure/local_evaluator.hpp"
+#include "tuner/measure/job_evaluator.hpp"
 #include "tuner/space/profile.hpp"
 #include "tuner/support/text.hpp"
 
@@ -61,7 +61,7 @@ std::optional<Config> valid_config(const Space& space, const std::optional<Trial
 
 /// Verifies the entrants, which are the winner and perhaps the baseline, and times them in turns.
 /// Returns false if the winner fails.
-bool time_winner(LocalEvaluator& evaluator, std::vector<Config>& entrants, CheckedWinner& winner,
+bool time_winner(JobEvaluator& evaluator, std::vector<Config>& entrants, CheckedWinner& winner,
                  SweepObserver& observer) {
   constexpr Allowance kAllowance{.usual_s = 1, .longest_s = 1};
   JobResult timed = evaluator.confirm(entrants, kAllowance, [] {});
@@ -111,7 +111,7 @@ void check_on_device(Problem problem, WorkerPool& pool, const CheckOptions& opti
     entrants.push_back(*baseline);
   }
   const TrialPlanner planner(space);
-  LocalEvaluator evaluator(pool, planner, options.timeouts);
+  JobEvaluator evaluator(pool, planner, options.timeouts);
   do {
     std::this_thread::sleep_for(std::chrono::seconds(winner.attempts++));
     if (!time_winner(evaluator, entrants, winner, observer)) return;

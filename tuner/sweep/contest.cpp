@@ -1,7 +1,9 @@
 #include "tuner/sweep/contest.hpp"
 
 #include <algorithm>
+#include <set>
 
+#include "tuner/measure/crew.hpp"
 #include "tuner/measure/statistics.hpp"
 #include "tuner/support/error.hpp"
 #include "tuner/support/hash.hpp"
@@ -13,6 +15,7 @@ namespace {
 constexpr double kLeaderRatio = 1.5;
 /// Unless other programs took most of the machine, which one more entrant guards against.
 constexpr double kRunnerUpRatio = 5;
+constexpr std::size_t kMostDeviceLeaders = 12;
 
 bool works(const Notebook& notebook, const std::optional<Config>& config) {
   const Trial* trial = config ? notebook.find(*config) : nullptr;
@@ -30,6 +33,14 @@ std::vector<Config> leaders_of(const Contest& contest, const Notebook& notebook)
     const double reach = leaders.size() < 2 ? kRunnerUpRatio : kLeaderRatio;
     if (leaders.size() == contest.most_leaders || time_ms > reach * ranking.begin()->first) break;
     leaders.push_back(config);
+  }
+  // The fastest trials may all be those of a card that is a little faster than its twins.
+  std::set<double> devices;
+  for (const auto& [time_ms, config] : ranking) {
+    if (devices.size() == kMostDeviceLeaders || time_ms > kRunnerUpRatio * ranking.begin()->first)
+      break;
+    const auto device = notebook.find(config)->outcome.find("run", kDeviceMetric);
+    if (device && devices.insert(*device).second) add_once(leaders, config);
   }
   // Noise only adds time, so one fast run may be the truth about a config with a slow median.
   const auto fastest_run = std::ranges::min_element(ranking, {}, [&](const auto& entry) {
@@ -87,7 +98,7 @@ bool Contest::conclude(const Entrants& entrants, JobResult timed, Notebook& note
   return true;
 }
 
-bool Contest::decide(LocalEvaluator& evaluator, Notebook& notebook, Store& store, Pacer& pacer,
+bool Contest::decide(JobEvaluator& evaluator, Notebook& notebook, Store& store, Pacer& pacer,
                      Result& result) const {
   while (true) {
     const Entrants entered = entrants(notebook);

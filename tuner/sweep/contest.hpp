@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tuner/measure/local_evaluator.hpp"
+#include "tuner/measure/job_evaluator.hpp"
 #include "tuner/sweep/notebook.hpp"
 #include "tuner/sweep/pacer.hpp"
 
@@ -34,7 +34,7 @@ struct Contest {
 
   /// Fills in the winner, the baseline and their times, unless no config works. Returns false if
   /// they come from a stored contest between the same trials.
-  bool decide(LocalEvaluator& evaluator, Notebook& notebook, Store& store, Pacer& pacer,
+  bool decide(JobEvaluator& evaluator, Notebook& notebook, Store& store, Pacer& pacer,
               Result& result) const;
 };
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "tuner/measure/local_evaluator.hpp"
+#include "tuner/measure/job_evaluator.hpp"
 #include "tuner/measure/memory_budget.hpp"
 #include "tuner/space/catalogue.hpp"
 #include "tuner/space/enumerate.hpp"
@@ -41,15 +41,15 @@ Rates rates_for(const Work& work, Rates rates) {
   return rates;
 }
 
-/// One of the problems in spaces/probes/, loaded into the pool.
+/// One of the problems in spaces/probes/, loaded into the runner.
 class ProbeRun {
  public:
   ProbeRun(const std::string& name, const std::vector<Setting>& settings, const Target& target,
-           WorkerPool& pool, Pacer& pacer)
+           JobRunner& runner, Pacer& pacer)
       : problem_(load_embedded_problem("spaces/probes/" + name + ".json")),
         space_(problem_, select_cases(problem_.case_fields, settings).front(), target),
         planner_(space_),
-        evaluator_(pool, planner_, Timeouts()),
+        evaluator_(runner, planner_, Timeouts()),
         pacer_(pacer) {}
 
   [[nodiscard]] const Space& space() const { return space_; }
@@ -69,7 +69,7 @@ class ProbeRun {
   Problem problem_;
   Space space_;
   TrialPlanner planner_;
-  LocalEvaluator evaluator_;
+  JobEvaluator evaluator_;
   Pacer& pacer_;
 };
 
@@ -82,8 +82,8 @@ Limits known_limits(const Target& target, const Store& store) {
   return limits;
 }
 
-DeviceProbe::DeviceProbe(Target target, WorkerPool& pool, Store& store, Pacer& pacer, bool fresh)
-    : target_(std::move(target)), pool_(pool), store_(store), pacer_(pacer), fresh_(fresh) {}
+DeviceProbe::DeviceProbe(Target target, JobRunner& runner, Store& store, Pacer& pacer, bool fresh)
+    : target_(std::move(target)), runner_(runner), store_(store), pacer_(pacer), fresh_(fresh) {}
 
 std::optional<double> DeviceProbe::fact(const std::string& name, const Measurement& measure) {
   if (known_.contains(name)) return known_[name];
@@ -100,7 +100,7 @@ std::optional<double> DeviceProbe::fact(const std::string& name, const Measureme
 
 std::int64_t DeviceProbe::largest_that_runs(const std::string& probe, std::int64_t reported) {
   const auto measure = [&]() -> std::optional<double> {
-    ProbeRun runner(probe, {}, target_, pool_, pacer_);
+    ProbeRun runner(probe, {}, target_, runner_, pacer_);
     const std::vector<Value>& amounts = runner.space().axes().front().values;
     std::size_t passed = 0;
     // The smallest goes first, since most drivers tell the truth.
@@ -134,7 +134,7 @@ Limits DeviceProbe::confirm_limits(const Needs& most) {
 }
 
 std::optional<double> DeviceProbe::fastest_rate(const std::string& probe, const Setting& setting) {
-  ProbeRun runner(probe, {setting}, target_, pool_, pacer_);
+  ProbeRun runner(probe, {setting}, target_, runner_, pacer_);
   const Work work = work_of(runner.space());
   const ConfigList configs = list_configs(runner.space(), Narrowing(runner.space(), {}));
   std::optional<double> per_ms;

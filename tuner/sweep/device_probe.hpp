@@ -4,16 +4,16 @@
 #include <map>
 
 #include "tuner/estimate/estimator.hpp"
-#include "tuner/measure/worker_pool.hpp"
+#include "tuner/measure/job_runner.hpp"
 #include "tuner/sweep/pacer.hpp"
 
 namespace cltune {
 
 /// Measures what a device can do, when that is first needed, and keeps it in the store.
-/// Probing replaces what the pool has loaded.
+/// Probing replaces what the runner has loaded.
 class DeviceProbe {
  public:
-  DeviceProbe(Target target, WorkerPool& pool, Store& store, Pacer& pacer, bool fresh);
+  DeviceProbe(Target target, JobRunner& runner, Store& store, Pacer& pacer, bool fresh);
 
   /// The reported limits, with each that `most` exceeds replaced by what launches confirm.
   [[nodiscard]] Limits confirm_limits(const Needs& most);
@@ -28,7 +28,7 @@ class DeviceProbe {
                                                    const Setting& setting);
 
   Target target_;
-  WorkerPool& pool_;
+  JobRunner& runner_;
   Store& store_;
   Pacer& pacer_;
   bool fresh_;

@@ -8,13 +8,20 @@
 namespace cltune {
 namespace {
 
+/// Each rank counts its own devices.
+std::size_t index_in_rank(const std::vector<Device>& devices, std::size_t place) {
+  std::size_t first = place;
+  while (first > 0 && devices[first - 1].placement.rank == devices[place].placement.rank) --first;
+  return place - first;
+}
+
 std::vector<std::size_t> devices_named(const std::vector<Device>& devices,
                                        const std::string& word) {
   std::vector<std::size_t> named;
   for (std::size_t i = 0; i < devices.size(); ++i) {
     const bool is_left_out = to_lower(word) == "all" && devices[i].target.type == "fpga";
-    const bool is_named =
-        is_device_index(word) ? word == std::to_string(i) : names_target(word, devices[i].target);
+    const bool is_named = is_device_index(word) ? word == std::to_string(index_in_rank(devices, i))
+                                                : names_target(word, devices[i].target);
     if (is_named && !is_left_out) named.push_back(i);
   }
   return named;
@@ -57,7 +64,9 @@ std::vector<Device> select_devices(const std::vector<Device>& devices, const std
     if (!named.empty()) continue;
     std::string message = fmt::format("no device matches \"{}\"; there are:", word);
     for (std::size_t i = 0; i < devices.size(); ++i) {
-      message += fmt::format("\n{}: {} ({})", i, devices[i].target.name, devices[i].target.type);
+      const std::string line = fmt::format("\n{}: {} ({})", index_in_rank(devices, i),
+                                           devices[i].target.name, devices[i].target.type);
+      if (message.find(line) == std::string::npos) message += line;
     }
     throw InputError(message);
   }

@@ -23,6 +23,9 @@ namespace {
 // proportion to how many are built at once.
 constexpr std::size_t kLeastTrials = 40;
 constexpr std::size_t kMostTrialsPerWorker = 23;
+// A search that spent its budget all at once would learn nothing in time.
+constexpr std::size_t kHarmlessPending = 16;
+constexpr std::size_t kLeastRounds = 8;
 
 // Shares of a case's time that the search for the fastest config leaves for what follows it.
 constexpr double kShareForEnergySearch = 0.6;
@@ -61,16 +64,16 @@ SearchSpace search_space_of(const Space& space, Pruner& pruner) {
   return search;
 }
 
-DeviceTuner::DeviceTuner(const Device& device, const SweepOptions& options, Store& store,
+DeviceTuner::DeviceTuner(const DeviceKind& kind, const SweepOptions& options, Store& store,
                          Pacer& pacer)
-    : device_(device),
+    : device_(kind.judge()),
       options_(options),
       store_(store),
       pacer_(pacer),
-      timeouts_(timeouts_of(options, device.target)),
-      pool_(device, options.workers()),
-      probe_(device.target, pool_, store, pacer, options.fresh),
-      gauge_(device, options),
+      timeouts_(timeouts_of(options, kind.target())),
+      crew_(kind.hire(options, pacer)),
+      probe_(kind.target(), crew_, store, pacer, options.fresh),
+      gauge_(kind.gauge),
       forgotten_trials_(options.fresh ? store.last_trial_id() : 0) {}
 
 SearchPlan DeviceTuner::plan_search(const Pruner& pruner, Notebook& notebook,
@@ -92,10 +95,14 @@ SearchPlan DeviceTuner::plan_search(const Pruner& pruner, Notebook& notebook,
              options_.strategy != "exhaustive") {
     plan.enough = kLeastTrials;
     plan.budget =
-        has_converged ? 0 : std::max(kLeastTrials, kMostTrialsPerWorker * options_.workers());
+        has_converged ? 0 : std::max(kLeastTrials, kMostTrialsPerWorker * crew_.workers());
   }
   if (!pruner.allowed().is_sampled())
     plan.budget = std::min(plan.budget, pruner.allowed().listed.size());
+  const bool learns = options_.strategy != "exhaustive" && options_.strategy != "random";
+  if (learns && options_.trial_budget) {
+    plan.most_pending = std::max(kHarmlessPending, *options_.trial_budget / kLeastRounds);
+  }
   return plan;
 }
 
@@ -183,7 +190,7 @@ void DeviceTuner::time_guests(const Space& space) {
     return std::ranges::count(space.axes(), setting.name, &Axis::name) > 0;
   });
   if (is_narrowed || needs_prebuilt_batch(device_) || pacer_.is_sweep_time_up()) return;
-  cltune::time_guests(space, pool_, timeouts_, store_, pacer_);
+  cltune::time_guests(space, crew_, timeouts_, store_, pacer_);
 }
 
 void DeviceTuner::search_and_confirm(const TrialPlanner& planner, const ConfigSet& configs,
@@ -210,9 +217,10 @@ void DeviceTuner::search_and_confirm(const TrialPlanner& planner, const ConfigSe
     if (search.configs.contains(config)) plan.learn(config, trial.outcome);
   }
   if (!options_.time_budget_s) pacer_.plan_trials(std::max(plan.budget, notebook.trials().size()));
-  LocalEvaluator evaluator(pool_, planner, timeouts_);
-  for (const auto& [time_ms, config] : notebook.ranking(search.configs)) pool_.note_time(time_ms);
-  plan.heat = HeatWatch::Settings::of(space.target(), options_, pacer_);
+  JobEvaluator evaluator(crew_, planner, timeouts_);
+  for (const auto& [time_ms, config] : notebook.ranking(search.configs)) crew_.note_time(time_ms);
+  // One reference config says nothing about several devices.
+  if (crew_.is_one_device()) plan.heat = HeatWatch::Settings::of(space.target(), options_, pacer_);
   const bool seeks_energy = options_.objective != Objective::time;
   const std::size_t trial_budget = share_budget_with_energy(plan);
   Counts counts;

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "tuner/search/strategy.hpp"
+#include "tuner/sweep/device_kinds.hpp"
 #include "tuner/sweep/device_probe.hpp"
-#include "tuner/sweep/energy_gauge.hpp"
 #include "tuner/sweep/pruner.hpp"
 #include "tuner/sweep/search_loop.hpp"
 
@@ -13,10 +13,10 @@ namespace cltune {
 /// What a strategy needs, apart from priors. It spares the starts. The pruner must outlive it.
 [[nodiscard]] SearchSpace search_space_of(const Space& space, Pruner& pruner);
 
-/// Tunes cases on one OpenCL device, one after another, with the same workers.
+/// Tunes cases on one kind of OpenCL device, one after another, with the same workers.
 class DeviceTuner {
  public:
-  DeviceTuner(const Device& device, const SweepOptions& options, Store& store, Pacer& pacer);
+  DeviceTuner(const DeviceKind& kind, const SweepOptions& options, Store& store, Pacer& pacer);
 
   /// Adds the case's result to the report, and a failure if it has no winner.
   void tune(const Space& space, SweepReport& report);
@@ -41,7 +41,7 @@ class DeviceTuner {
   Store& store_;
   Pacer& pacer_;
   Timeouts timeouts_;
-  WorkerPool pool_;
+  Crew crew_;
   DeviceProbe probe_;
   EnergyGauge gauge_;
   /// Stored trials up to this one guide no search.

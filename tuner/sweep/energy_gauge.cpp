@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "tuner/measure/device_host.hpp"
 #include "tuner/measure/statistics.hpp"
 #include "tuner/support/hash.hpp"
 
@@ -9,13 +10,11 @@ namespace cltune {
 
 EnergyGauge::EnergyGauge(const Device& device, const SweepOptions& options)
     : device_name_(device.target.name), choice_(options.meter), objective_(options.objective) {
-  const FoundMeter found = find_meter(device, choice_);
-  if (!found.meter) {
-    why_not_ = found.why_not.empty() ? "none was found" : found.why_not;
-    return;
-  }
-  name_ = found.meter->name();
-  is_shared_ = found.meter->is_shared();
+  const MeterFacts facts = meter_facts_of(device, choice_);
+  why_not_ = facts.why_not;
+  if (!has_meter()) return;
+  name_ = facts.name;
+  is_shared_ = facts.is_shared;
   stage_ = "meter " + fingerprint(name_ + choice_.command).substr(0, 12);
 }
 
@@ -80,7 +79,7 @@ std::vector<std::vector<Observation>> EnergyGauge::observe(const MeterReadings& 
 }
 
 bool EnergyGauge::measure(const std::vector<Config>& configs, const Metering& metering,
-                          LocalEvaluator& evaluator, Notebook& notebook, Pacer& pacer) {
+                          JobEvaluator& evaluator, Notebook& notebook, Pacer& pacer) {
   JobResult done = evaluator.meter(configs, metering, [&] { pacer.tick("measuring energy"); });
   if (done.outcome.status == Status::machine_fault) throw DeviceFailure(done.outcome.message);
   if (done.outcome.status != Status::ok) {

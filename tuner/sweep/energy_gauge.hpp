@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tuner/measure/local_evaluator.hpp"
+#include "tuner/measure/job_evaluator.hpp"
 #include "tuner/sweep/notebook.hpp"
 #include "tuner/sweep/pacer.hpp"
 
@@ -14,6 +14,7 @@ class EnergyGauge {
   EnergyGauge(const Device& device, const SweepOptions& options);
 
   [[nodiscard]] bool has_meter() const { return why_not_.empty(); }
+  [[nodiscard]] bool is_shared() const { return is_shared_; }
   /// If the options need a meter and there is none: why, and what to do.
   [[nodiscard]] std::optional<std::string> refusal() const;
   [[nodiscard]] const std::string& stage() const { return stage_; }
@@ -30,7 +31,7 @@ class EnergyGauge {
                                                               Pacer& pacer);
   /// Adds to the configs' trials. If one of them failed, records that instead and returns false.
   bool measure(const std::vector<Config>& configs, const Metering& metering,
-               LocalEvaluator& evaluator, Notebook& notebook, Pacer& pacer);
+               JobEvaluator& evaluator, Notebook& notebook, Pacer& pacer);
 
   [[nodiscard]] std::optional<EnergyPoint> point_of(const Trial& trial) const;
   [[nodiscard]] std::optional<double> idle_w_of(const Trial& trial) const;

@@ -11,7 +11,7 @@ struct EnergyTuner {
   const SweepOptions& options;
   const Contest& contest;
   EnergyGauge& gauge;
-  LocalEvaluator& evaluator;
+  JobEvaluator& evaluator;
   Notebook& notebook;
   Store& store;
   Pacer& pacer;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tuner/measure/worker_pool.hpp"
 #include "tuner/support/files.hpp"
 #include "tuner/sweep/energy_gauge.hpp"
 #include "tuner/sweep/fpga_case.hpp"

@@ -3,9 +3,23 @@
 #include <algorithm>
 #include <cmath>
 
+#include "tuner/support/child_process.hpp"
 #include "tuner/support/text.hpp"
 
 namespace cltune {
+namespace {
+
+constexpr std::chrono::milliseconds kCompileTick{200};
+
+CompileLimits compile_limits(const FpgaOptions& fpga, const SweepOptions& options,
+                             const Timeouts& timeouts) {
+  constexpr std::size_t kUsualBatchJobs = 16;
+  const std::size_t usual = fpga.sbatch_options ? kUsualBatchJobs : usable_cores();
+  return {options.jobs > 0 ? options.jobs : usual, fpga.compile_gibibytes, timeouts.build_s,
+          fpga.sbatch_options};
+}
+
+}  // namespace
 
 CompileCampaign::CompileCampaign(const FpgaSetup& setup, const SweepOptions& options,
                                  Timeouts timeouts, DesignVerifier* verifier, Pacer& pacer)
@@ -14,7 +28,7 @@ CompileCampaign::CompileCampaign(const FpgaSetup& setup, const SweepOptions& opt
       verifier_(verifier),
       pacer_(pacer),
       pool_(setup.toolchain.value(), setup.board, CompileCache(setup.options.cache),
-            {options.workers(), setup.options.compile_gibibytes, timeouts.build_s}) {}
+            compile_limits(setup.options, options, timeouts)) {}
 
 std::size_t CompileCampaign::running(const FpgaCase* fpga_case, CompileStage stage) const {
   return std::ranges::count_if(running_, [&](const auto& entry) {
@@ -25,14 +39,64 @@ std::size_t CompileCampaign::running(const FpgaCase* fpga_case, CompileStage sta
 
 void CompileCampaign::submit(FpgaCase& fpga_case, const Config& config, CompileStage stage) {
   const CompileRequest request = fpga_case.request(config, stage);
-  if (stage == CompileStage::full) pacer_.note("compiling " + request.label);
+  if (stage == CompileStage::full) {
+    pacer_.note((pool_.has_batch_job(request) ? "picking up " : "compiling ") + request.label);
+  }
   pool_.submit(next_id_, request, options_.retry_failed);
   running_[next_id_++] = {&fpga_case, config, stage};
 }
 
-void CompileCampaign::collect(const std::string& activity) {
+void CompileCampaign::pick_up(FpgaCase& fpga_case) {
+  if (!pool_.has_batch_jobs()) return;
+  for (std::size_t i = 0; i < fpga_case.eligible().size(); ++i) {
+    const Config config = fpga_case.eligible().at(i);
+    CompileRequest request = fpga_case.request(config, CompileStage::estimate);
+    if (pool_.has_batch_job(request)) submit(fpga_case, config, request.stage);
+    request.stage = CompileStage::full;
+    if (setup_.level < FpgaLevel::compile || !pool_.has_batch_job(request)) continue;
+    if (verifier_ != nullptr && fpga_case.needs_verifying(config)) {
+      verifier_->verify(fpga_case, {config});
+    }
+    if (!fpga_case.has_failed(config)) submit(fpga_case, config, request.stage);
+  }
+  collect("estimating", {});
+  fpga_case.refresh();
+}
+
+void CompileCampaign::note_queue() {
+  std::vector<std::string> ids;
+  std::vector<std::string> states;
+  for (const Slurm::Sighting& job : pool_.queued()) {
+    ids.push_back(job.id);
+    states.push_back(fmt::format("{} ({})", job.id, to_lower(job.state)));
+  }
+  if (ids.empty()) return;
+  pacer_.note(fmt::format(
+      "Slurm still has {}: {}\nthe same command picks up what is left; to cancel it: scancel {}",
+      count_of(ids.size(), "compile"), join(states), join(ids, " ")));
+}
+
+bool CompileCampaign::leaves_jobs() const {
+  return setup_.options.sbatch_options && pacer_.is_sweep_time_up();
+}
+
+bool CompileCampaign::await_estimates(const FpgaCase& fpga_case) {
+  while (running(&fpga_case, CompileStage::estimate) > 0) {
+    if (leaves_jobs()) return false;
+    collect("estimating", kCompileTick);
+  }
+  return true;
+}
+
+void CompileCampaign::collect(const std::string& activity, std::chrono::milliseconds patience) {
   pacer_.tick(activity);
-  for (const auto& [id, result] : pool_.poll(std::chrono::milliseconds(200))) {
+  std::vector<CompilePool::Finished> finished = pool_.poll(patience);
+  for (const std::string& note : pool_.take_notes()) pacer_.note(note);
+  // Recording a fault of the machine ends the sweep, so the others go first.
+  std::ranges::stable_partition(finished, [](const CompilePool::Finished& each) {
+    return each.result.failure != CompileFailure::machine_fault;
+  });
+  for (const auto& [id, result] : finished) {
     const Running done = running_.extract(id).mapped();
     done.fpga_case->record(done.config, done.stage, result);
     if (done.stage != CompileStage::full) continue;
@@ -45,13 +109,17 @@ void CompileCampaign::collect(const std::string& activity) {
 }
 
 void CompileCampaign::estimate(FpgaCase& fpga_case, std::size_t count) {
+  if (running(&fpga_case, CompileStage::estimate) > 0) {
+    if (!await_estimates(fpga_case)) return;
+    fpga_case.refresh();
+  }
   for (std::size_t done = 0; (done = fpga_case.count_of_stage("estimate")) < count;) {
     if (done > 0 && pacer_.is_sweep_time_up()) return;
     const std::vector<Config> batch =
         fpga_case.propose("estimate", std::min(count - done, pool_.width(CompileStage::estimate)));
     if (batch.empty()) return;
     for (const Config& config : batch) submit(fpga_case, config, CompileStage::estimate);
-    while (running(&fpga_case, CompileStage::estimate) > 0) collect("estimating");
+    if (!await_estimates(fpga_case)) return;
     fpga_case.refresh();
   }
 }
@@ -60,9 +128,10 @@ std::size_t CompileCampaign::due(const FpgaCase& fpga_case) const {
   const std::size_t most = setup_.options.max_compiles;
   const std::size_t begun =
       fpga_case.count_of_stage("compile") + running(&fpga_case, CompileStage::full);
-  const std::size_t left =
-      fpga_case.contenders().size() - fpga_case.contenders_past("compile").size();
-  return std::min(most - std::min(most, begun), left);
+  const std::size_t taken =
+      fpga_case.contenders_past("compile").size() + running(&fpga_case, CompileStage::full);
+  const std::size_t all = fpga_case.contenders().size();
+  return std::min(most - std::min(most, begun), all - std::min(all, taken));
 }
 
 std::string CompileCampaign::describe_due(const std::deque<FpgaCase>& cases) const {
@@ -101,11 +170,12 @@ std::optional<Config> CompileCampaign::next_to_compile(FpgaCase& fpga_case) {
   return std::nullopt;
 }
 
-void CompileCampaign::compile(std::deque<FpgaCase>& cases,
+void CompileCampaign::compile(std::deque<FpgaCase>& cases, bool may_start,
                               const std::function<void()>& on_compiled) {
   std::deque<FpgaCase*> turns;
-  std::size_t planned = 0;
+  std::size_t planned = running(nullptr, CompileStage::full);
   for (FpgaCase& fpga_case : cases) {
+    if (!may_start) break;
     turns.push_back(&fpga_case);
     planned += due(fpga_case);
   }
@@ -114,8 +184,12 @@ void CompileCampaign::compile(std::deque<FpgaCase>& cases,
   while (!turns.empty() || !running_.empty()) {
     if (turns.empty() || running(nullptr, CompileStage::full) >= pool_.width(CompileStage::full)) {
       const std::size_t before = running_.size();
-      collect("compiling");
-      if (running_.size() < before) on_compiled();
+      collect("compiling", kCompileTick);
+      if (running_.size() < before) {
+        on_compiled();
+      } else if (setup_.options.detaches || leaves_jobs()) {
+        return;
+      }
       continue;
     }
     FpgaCase& fpga_case = *turns.front();

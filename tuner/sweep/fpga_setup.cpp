@@ -203,6 +203,11 @@ FpgaSetup choose_fpga_setup(const FpgaOptions& options, const std::vector<Device
 
   setup.card = choose_card(setup, real_cards);
   find_highest_level(setup);
+  if (options.sbatch_options && !setup.toolchain) {
+    throw Error(
+        "--launcher slurm needs the compiler here too, to learn its version: {}",
+        setup.obstacle.empty() ? find_toolchain(setup.board.vendor).obstacle : setup.obstacle);
+  }
   if (!options.level) return setup;
   if (setup.level < *options.level || (*options.level < FpgaLevel::board && !setup.toolchain)) {
     throw Error(

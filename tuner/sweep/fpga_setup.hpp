@@ -30,10 +30,14 @@ struct FpgaOptions {
   std::size_t max_compiles = 3;
   /// Empty means the default folder.
   std::filesystem::path cache;
-  /// For all compiles together; 0 means what the machine has available.
+  /// For all compiles together; 0 means what the machine has available. Under Slurm, for each.
   double compile_gibibytes = 0;
   std::optional<int> seed;
   std::vector<std::string> flags;
+  /// If set, compiles are Slurm's batch jobs, with these further words for sbatch.
+  std::optional<std::vector<std::string>> sbatch_options;
+  /// Whether to end once the full compiles are queued, and not wait for them.
+  bool detaches = false;
 };
 
 /// What this machine has for one board.

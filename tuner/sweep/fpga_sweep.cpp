@@ -56,6 +56,7 @@ class FpgaSweep {
     if (setup_.level >= FpgaLevel::compile) adopt_bitstreams(fpga_case);
     fpga_case.narrow(two_stage_);
     if (campaign_) {
+      campaign_->pick_up(fpga_case);
       const std::size_t usual = options_.strategy == "exhaustive" ? SIZE_MAX : kDefaultEstimates;
       campaign_->estimate(fpga_case, options_.trial_budget.value_or(usual));
     } else if (fpga_case.count_of_stage("compile") == 0) {
@@ -72,18 +73,25 @@ class FpgaSweep {
   void compile(SweepReport& report) {
     if (!campaign_ || setup_.level < FpgaLevel::compile) return;
     const std::string plan = campaign_->describe_due(cases_);
-    if (plan.empty() || pacer_.is_sweep_time_up()) return;
-    is_declined_ = !pacer_.approves(plan);
+    const bool is_due = !plan.empty() && !pacer_.is_sweep_time_up();
+    is_declined_ = is_due && !pacer_.approves(plan);
     pacer_.tick("compiling");
     if (is_declined_) {
-      fall_short(
-          "no full compile was started, so the results are of the level \"estimate\"; --yes starts "
-          "them",
-          report);
-    } else {
-      // Each design is measured at once, so that its time guides the next choice.
-      campaign_->compile(cases_, [&] { measure(report); });
+      fall_short(campaign_->has_unfinished()
+                     ? "no further full compile was started; --yes starts them"
+                     : "no full compile was started, so the results are of the level "
+                       "\"estimate\"; --yes starts them",
+                 report);
     }
+    const bool may_start = is_due && !is_declined_;
+    if (!may_start && !campaign_->has_unfinished()) return;
+    // Each design is measured at once, so that its time guides the next choice.
+    campaign_->compile(cases_, may_start, [&] { measure(report); });
+  }
+
+  [[nodiscard]] bool has_left_compiles() const { return campaign_ && campaign_->has_unfinished(); }
+  void note_queue() {
+    if (campaign_) campaign_->note_queue();
   }
 
   /// A fault of the card ends the measuring, but not the compiles.
@@ -300,12 +308,16 @@ SweepReport sweep_fpga(const Problem& problem, const FpgaSetup& setup, const Swe
     for (Space& space : spaces) sweep.explore(std::move(space));
     sweep.compile(report);
     sweep.measure(report);
-    is_complete = true;
+    is_complete = !sweep.has_left_compiles();
   } catch (const DeviceFailure& failure) {
     report.failures.emplace_back(failure.what());
   } catch (const Interrupted&) {
     report.interrupted = true;
+  } catch (const Error&) {
+    sweep.note_queue();
+    throw;
   }
+  sweep.note_queue();
   sweep.conclude_all(is_complete, report);
   return report;
 }

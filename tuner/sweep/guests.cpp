@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "tuner/measure/local_evaluator.hpp"
+#include "tuner/measure/job_evaluator.hpp"
 #include "tuner/sweep/device_probe.hpp"
 #include "tuner/sweep/known_configs.hpp"
 #include "tuner/sweep/search_loop.hpp"
@@ -35,7 +35,7 @@ std::vector<Trial> winners_elsewhere(const Space& space, const Store& store) {
 
 }  // namespace
 
-void time_guests(const Space& space, WorkerPool& pool, const Timeouts& timeouts, Store& store,
+void time_guests(const Space& space, JobRunner& runner, const Timeouts& timeouts, Store& store,
                  Pacer& pacer) {
   std::vector<Trial> guests = winners_elsewhere(space, store);
   if (guests.empty() || space.target().emulated) return;
@@ -54,7 +54,7 @@ void time_guests(const Space& space, WorkerPool& pool, const Timeouts& timeouts,
     configs.push_back(nearest_allowed(space, limits, guest.config).value());
   }
   if (configs.empty()) return;
-  LocalEvaluator evaluator(pool, planner, timeouts);
+  JobEvaluator evaluator(runner, planner, timeouts);
   const std::set<Config> distinct(configs.begin(), configs.end());
   ensure_trials({distinct.begin(), distinct.end()}, "timing other devices' winners", evaluator,
                 notebook, pacer);

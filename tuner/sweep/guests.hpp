@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tuner/measure/worker_pool.hpp"
+#include "tuner/measure/job_runner.hpp"
 #include "tuner/sweep/pacer.hpp"
 
 namespace cltune {
@@ -10,7 +10,7 @@ namespace cltune {
 ///
 /// The trial gets an observation of the stage kGuestStage, whose metric is the plan key of the
 /// other device's winner, and whose value is 1 for the very config and 0 for the nearest.
-void time_guests(const Space& space, WorkerPool& pool, const Timeouts& timeouts, Store& store,
+void time_guests(const Space& space, JobRunner& runner, const Timeouts& timeouts, Store& store,
                  Pacer& pacer);
 
 }  // namespace cltune

@@ -8,6 +8,7 @@
 
 #include "tuner/support/clock.hpp"
 #include "tuner/support/text.hpp"
+#include "tuner/support/turns.hpp"
 
 namespace cltune {
 namespace {
@@ -89,8 +90,12 @@ double HeatWatch::slowdown() {
 void HeatWatch::pause(double seconds) {
   for (const auto start = std::chrono::steady_clock::now(); seconds_since(start) < seconds;) {
     pacer_.tick("cooling down");
-    std::this_thread::sleep_for(
-        std::min<std::chrono::duration<double>>(kHeatTick, std::chrono::duration<double>(seconds)));
+    // With nothing pending, this only lets other devices go on.
+    (void)evaluator_.poll({});
+    while_others_run([&] {
+      using Seconds = std::chrono::duration<double>;
+      std::this_thread::sleep_for(std::min<Seconds>(kHeatTick, Seconds(seconds)));
+    });
   }
 }
 

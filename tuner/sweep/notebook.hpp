@@ -5,7 +5,7 @@
 
 #include "results/store.hpp"
 #include "tuner/measure/evaluator.hpp"
-#include "tuner/measure/worker_pool.hpp"
+#include "tuner/measure/job.hpp"
 #include "tuner/space/config_set.hpp"
 
 namespace cltune {

@@ -30,10 +30,12 @@ void run_search(const SearchSpace& space, SearchPlan plan, Strategy& strategy, E
       strategy.reserve(config);
       evaluator.submit(config);
     }
-    if (evaluator.free_slots() == 0) return;
+    if (evaluator.free_slots() == 0 || evaluator.pending() >= plan.most_pending) return;
     counts.converged = plan.enough && started >= *plan.enough && strategy.has_converged();
     const std::size_t allowed = counts.converged ? 0 : plan.budget - std::min(plan.budget, started);
-    for (const Config& config : strategy.ask(std::min(evaluator.free_slots(), allowed))) {
+    const std::size_t room =
+        std::min(evaluator.free_slots(), plan.most_pending - evaluator.pending());
+    for (const Config& config : strategy.ask(std::min(room, allowed))) {
       ++started;
       evaluator.submit(config);
     }
@@ -51,20 +53,23 @@ void run_search(const SearchSpace& space, SearchPlan plan, Strategy& strategy, E
       evaluator.cancel();
     }
     if (evaluator.pending() == 0) return;
+    std::vector<Evaluation> trials;
+    std::string last_fault;
     for (Evaluation& done : evaluator.poll(kProgressInterval)) {
       if (heat.takes(done)) continue;
       if (done.outcome.status == Status::machine_fault) {
-        const std::string text =
-            "the machine failed a trial, which is not stored: " + done.outcome.message;
-        if (++faults == kMostMachineFaults) throw DeviceFailure(text);
-        pacer.note(text);
+        last_fault = "the machine failed a trial, which is not stored: " + done.outcome.message;
+        if (++faults < kMostMachineFaults) pacer.note(last_fault);
         started -= space.configs.contains(done.config) ? 1 : 0;
         continue;
       }
       plan.learn(done.config, done.outcome);
-      notebook.record(done.config, std::move(done.outcome));
-      take_in(done.config, false);
+      trials.push_back(std::move(done));
     }
+    // One commit for all, since waiting for the disk would bound how many devices can be fed.
+    if (!trials.empty()) notebook.record_all(trials);
+    for (const Evaluation& trial : trials) take_in(trial.config, false);
+    if (faults >= kMostMachineFaults) throw DeviceFailure(last_fault);
   }
 }
 

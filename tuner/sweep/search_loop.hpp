@@ -17,6 +17,7 @@ struct SearchPlan {
   std::size_t budget = 0;
   /// If set, the search may end once it has this many and the strategy has converged.
   std::optional<std::size_t> enough;
+  std::size_t most_pending = SIZE_MAX;
   /// Called with each new outcome before the strategy hears of it.
   std::function<void(const Config&, const Outcome&)> learn;
   HeatWatch::Settings heat;

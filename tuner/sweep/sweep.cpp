@@ -4,10 +4,10 @@
 
 #include "tuner/measure/memory_budget.hpp"
 #include "tuner/space/enumerate.hpp"
-#include "tuner/support/child_process.hpp"
 #include "tuner/support/error.hpp"
 #include "tuner/sweep/admission.hpp"
 #include "tuner/sweep/device_tuner.hpp"
+#include "tuner/sweep/lanes.hpp"
 #include "tuner/sweep/precision_choice.hpp"
 
 namespace cltune {
@@ -29,40 +29,38 @@ std::optional<std::string> reason_to_skip(const Space& space,
   return std::nullopt;
 }
 
-/// The devices that have the meter which the options need, if any.
-std::vector<Device> admit_meters(const std::vector<Device>& devices, const SweepOptions& options,
-                                 SweepObserver& observer) {
-  std::vector<Device> admitted;
+/// The kinds that have the meter which the options need, if any.
+std::vector<DeviceKind> admit_meters(std::vector<DeviceKind> kinds, const SweepOptions& options,
+                                     SweepObserver& observer) {
   std::vector<std::string> refusals;
-  for (const Device& device : devices) {
-    const std::optional<std::string> refusal = EnergyGauge(device, options).refusal();
-    if (refusal) refusals.push_back(*refusal);
-    // The fastest config is still worth having without the meter that was asked for.
-    if (!refusal || options.objective == Objective::time) admitted.push_back(device);
+  for (const DeviceKind& kind : kinds) {
+    if (const auto refusal = kind.gauge.refusal()) refusals.push_back(*refusal);
   }
-  if (!devices.empty() && refusals.size() == devices.size()) throw InputError(refusals.front());
-  for (const std::string& refusal : refusals) {
-    observer.on_note((options.objective == Objective::time ? "" : "skipped: ") + refusal);
-  }
-  return admitted;
+  if (!kinds.empty() && refusals.size() == kinds.size()) throw InputError(refusals.front());
+  // The fastest config is still worth having without the meter that was asked for.
+  const bool skips = options.objective != Objective::time;
+  for (const std::string& refusal : refusals)
+    observer.on_note((skips ? "skipped: " : "") + refusal);
+  std::erase_if(kinds, [&](const DeviceKind& kind) { return skips && kind.gauge.refusal(); });
+  return kinds;
 }
 
-/// The spaces to tune on each device.
+/// The spaces to tune on each kind.
 std::vector<std::vector<Space>> admit_cases(const Problem& problem,
-                                            const std::vector<Device>& devices,
+                                            const std::vector<DeviceKind>& kinds,
                                             const std::vector<Setting>& given,
                                             SweepObserver& observer) {
   const std::vector<Setting> settings = with_every_precision(problem, given);
   std::optional<std::string> refusal;
-  std::vector<std::vector<Space>> spaces(devices.size());
+  std::vector<std::vector<Space>> spaces(kinds.size());
   std::vector<std::string> notes;
   const auto add_note = [&](const std::string& note) {
     if (std::ranges::count(notes, note) == 0) notes.push_back(note);
   };
   for (const Case& the_case : select_cases(problem.case_fields, settings)) {
     std::vector<std::string> reasons;
-    for (std::size_t i = 0; i < devices.size(); ++i) {
-      Space space(problem, the_case, devices[i].target);
+    for (std::size_t i = 0; i < kinds.size(); ++i) {
+      Space space(problem, the_case, kinds[i].target());
       if (const auto reason = reason_to_skip(space, settings)) {
         reasons.push_back(*reason);
         add_note("skipped: " + *reason);
@@ -71,7 +69,7 @@ std::vector<std::vector<Space>> admit_cases(const Problem& problem,
       if (const auto note = precision_note(space)) add_note(*note);
       spaces[i].push_back(std::move(space));
     }
-    if (!refusal && !reasons.empty() && reasons.size() == devices.size()) refusal = reasons.front();
+    if (!refusal && !reasons.empty() && reasons.size() == kinds.size()) refusal = reasons.front();
   }
   // A precision that no device has is simply not among those to choose from.
   const bool has_choice =
@@ -84,8 +82,12 @@ std::vector<std::vector<Space>> admit_cases(const Problem& problem,
 
 }  // namespace
 
-std::size_t SweepOptions::workers() const {
-  return jobs > 0 ? jobs : usable_cores();
+void SweepReport::add(SweepReport more) {
+  std::ranges::move(more.results, std::back_inserter(results));
+  std::ranges::move(more.failures, std::back_inserter(failures));
+  std::ranges::move(more.rejected, std::back_inserter(rejected));
+  failure_of_study.merge(more.failure_of_study);
+  interrupted = interrupted || more.interrupted;
 }
 
 void check_options(const Problem& problem, const SweepOptions& options) {
@@ -108,39 +110,47 @@ SweepReport sweep(const Problem& problem, const std::vector<Device>& offered,
     throw InputError("{} is an FPGA or its emulator, which sweep_fpga() tunes for",
                      device.target.name);
   }
-  const std::vector<Device> devices = admit_meters(offered, options, observer);
-  const auto spaces = admit_cases(problem, devices, options.settings, observer);
-  std::size_t case_count = 0;
-  for (const std::vector<Space>& cases : spaces) case_count += cases.size();
+  const std::vector<DeviceKind> kinds =
+      admit_meters(kinds_of(offered, options, observer), options, observer);
+  const auto spaces = admit_cases(problem, kinds, options.settings, observer);
+  const std::vector<Lane> lanes = lanes_of(kinds);
 
-  SweepReport report;
-  Pacer pacer(options, observer, case_count);
-  std::vector<bool> has_failed(devices.size());
-  const auto on_device = [&](std::size_t i, const auto& work) {
+  std::vector<SweepReport> reports(kinds.size());
+  std::vector<bool> has_failed(kinds.size());
+  const auto on_kind = [&](std::size_t i, Pacer& pacer, const auto& work) {
     if (has_failed[i]) return;
-    DeviceTuner tuner(devices[i], options, store, pacer);
+    DeviceTuner tuner(kinds[i], options, store, pacer);
     try {
       for (const Space& space : spaces[i]) work(tuner, space);
     } catch (const DeviceFailure& failure) {
-      report.failures.emplace_back(failure.what());
+      reports[i].failures.emplace_back(failure.what());
       has_failed[i] = true;
     }
   };
+  SweepReport report;
+  Pacer whole(options, observer, 0);
   try {
-    for (std::size_t i = 0; i < devices.size(); ++i) {
-      on_device(i, [&](DeviceTuner& tuner, const Space& space) {
-        pacer.start_case(space);
-        tuner.tune(space, report);
-        tuner.time_guests(space);
-      });
-    }
-    // The earlier devices have not met the later ones' winners.
-    for (std::size_t i = 0; i + 1 < devices.size(); ++i) {
-      on_device(i, [](DeviceTuner& tuner, const Space& space) { tuner.time_guests(space); });
+    run_lanes(lanes, observer, [&](const Lane& lane, SweepObserver& lane_observer) {
+      std::size_t case_count = 0;
+      for (const std::size_t i : lane) case_count += spaces[i].size();
+      Pacer pacer(options, lane_observer, case_count);
+      for (const std::size_t i : lane) {
+        on_kind(i, pacer, [&](DeviceTuner& tuner, const Space& space) {
+          pacer.start_case(space);
+          tuner.tune(space, reports[i]);
+          tuner.time_guests(space);
+        });
+      }
+    });
+    // Only the last of a single lane has met all the others' winners.
+    for (std::size_t i = 0; i + (lanes.size() == 1 ? 1 : 0) < kinds.size(); ++i) {
+      whole.start_step("other devices' winners on " + kinds[i].target().name);
+      on_kind(i, whole, [](DeviceTuner& tuner, const Space& space) { tuner.time_guests(space); });
     }
   } catch (const Interrupted&) {
     report.interrupted = true;
   }
+  for (SweepReport& part : reports) report.add(std::move(part));
   if (leaves_precision_open(options.settings)) keep_fastest_precisions(report, observer);
   return report;
 }

@@ -24,7 +24,7 @@ struct SweepOptions {
   /// For the whole sweep.
   std::optional<double> time_budget_s;
   std::uint64_t seed = 0;
-  /// Workers per device; 0 means one for each core.
+  /// Workers per device; 0 shares out the cores.
   std::size_t jobs = 0;
   std::optional<double> run_timeout_s;
   std::optional<double> build_timeout_s;
@@ -41,9 +41,6 @@ struct SweepOptions {
   std::string command;
   /// Set it, from a signal handler if need be, to end the sweep early.
   const std::atomic<bool>* stop = nullptr;
-
-  /// `jobs`, with its default filled in.
-  [[nodiscard]] std::size_t workers() const;
 };
 
 struct Progress {
@@ -73,7 +70,7 @@ class SweepObserver {
 };
 
 struct SweepReport {
-  /// One for each case on each device. One in which no config worked has no winner.
+  /// One for each case on each kind of device. One in which no config worked has no winner.
   std::vector<Result> results;
   /// Why cases have no winner, or no result at all.
   std::vector<std::string> failures;
@@ -82,12 +79,15 @@ struct SweepReport {
   /// Under `precision=auto`, the results in the precisions that were not chosen.
   std::vector<Result> rejected;
   bool interrupted = false;
+
+  void add(SweepReport more);
 };
 
 /// Throws InputError for options that are wrong for the problem on any device.
 void check_options(const Problem& problem, const SweepOptions& options);
 
-/// Tunes every case that the options select on every device, and stores what it finds.
+/// Tunes every case that the options select on every kind of device, and stores what it finds.
+/// Identical devices share a search, and kinds that do not disturb each other are tuned at once.
 ///
 /// A case that one device cannot take is skipped with a note. Throws InputError, before anything
 /// runs, for a case that none can.

@@ -10,7 +10,7 @@
 #include <csignal>
 #include <cstdio>
 
-#include "tuner/measure/worker_pool.hpp"
+#include "tuner/measure/job.hpp"
 #include "tuner/runtime/prebuilt.hpp"
 #include "tuner/support/files.hpp"
 #include "tuner/support/json.hpp"
@@ -57,73 +57,67 @@ class Worker {
  public:
   [[noreturn]] void serve() {
     while (true) {
-      const Json job = link_.receive();
-      if (job.contains("library")) {
-        link_.send_result(list_devices(job.at("library")), true);
+      const Json message = link_.receive();
+      if (message.contains("library")) {
+        link_.send_result(list_devices(message.at("library")), true);
         continue;
       }
-      if (job.contains("split")) serve_split(job, link_);
+      if (message.contains("split")) serve_split(message, link_);
+      const Job job = message.at("job");
       JobResult result;
-      const Outcome outcome = attempt(job, result);
+      const Outcome outcome = attempt(message, job, result);
+      result.outcome = outcome;
       // A wrong kernel may have written anywhere, the expected outputs included.
       const bool fit = outcome.status == Status::ok || outcome.status == Status::build_failed ||
                        (outcome.status == Status::launch_failed && rig_ && rig_->is_healthy());
       // FPGA runtimes program the chip at once only for a process's first binary; for a later one
       // they wait for its launch, which has a time-out.
-      const bool is_spent = job.at("job") == Job::Kind::prebuilt;
+      const bool is_spent = job.kind == Job::Kind::prebuilt;
       if (is_spent && fit) rig_.reset();
-      Json configs = Json::array();
-      for (const NamedValues& config : result.configs) configs.push_back(json_of(config));
-      link_.send_result({{"outcome", outcome},
-                         {"samples_ms", result.samples_ms},
-                         {"configs", configs},
-                         {"readings", result.readings}},
-                        fit && !is_spent);
+      link_.send_result(result, fit && !is_spent);
     }
   }
 
  private:
-  Outcome run(const Json& job, JobResult& result) {
+  Outcome run(const Json& message, const Job& job, JobResult& result) {
     link_.work_on(std::nullopt);
-    if (job.contains("device")) {
+    if (message.contains("device")) {
       link_.report_building();
-      device_ = job.at("device");
+      device_ = message.at("device");
       load_only_driver(device_.library);
       rig_ = std::make_unique<TestRig>(device_, link_);
     }
-    rig_->cache_programs(job.at("caches_programs"));
-    if (job.contains("references"))
-      rig_->load(unpack_plans(job.at("references")), job.at("expected_folder"));
-    const std::vector<TestRig::Candidate> candidates = job.at("candidates");
-    const Metering metering = job.at("metering");
-    switch (job.at("job").get<Job::Kind>()) {
+    rig_->cache_programs(job.caches_programs);
+    if (message.contains("references"))
+      rig_->load(unpack_plans(message.at("references")), message.at("expected_folder"));
+    switch (job.kind) {
       case Job::Kind::trial:
-        return rig_->trial(candidates.front());
+        return rig_->trial(job.candidates.front());
       case Job::Kind::confirm:
-        return rig_->confirm(candidates, {job.at("usual_s"), job.at("longest_s")},
-                             result.samples_ms);
+        return rig_->confirm(job.candidates, job.allowance, result.samples_ms);
       case Job::Kind::prebuilt:
-        return rig_->prebuilt_trial(candidates.front(), job.at("path"), metering, result.readings);
+        return rig_->prebuilt_trial(job.candidates.front(), job.path, job.metering,
+                                    result.readings);
       case Job::Kind::energy:
-        result.readings = rig_->meter(candidates, metering);
+        result.readings = rig_->meter(job.candidates, job.metering);
         break;
       case Job::Kind::network:
-        result = time_packed_network(job.at("path"), device_, job.at("usual_s"), metering, link_);
+        result = time_packed_network(job.path, device_, job.allowance.usual_s, job.metering, link_);
         break;
       case Job::Kind::check:
-        rig_->check(candidates.front());
+        rig_->check(job.candidates.front());
         break;
       case Job::Kind::save_expected:
-        rig_->save_expected(job.at("path"));
+        rig_->save_expected(job.path);
         break;
     }
     return {};
   }
 
-  Outcome attempt(const Json& job, JobResult& result) {
+  Outcome attempt(const Json& message, const Job& job, JobResult& result) {
     constexpr std::size_t kMostLogBytes = 8000;
     try {
-      return run(job, result);
+      return run(message, job, result);
     } catch (const WrongResult& error) {
       return {Status::wrong, error.what()};
     } catch (const BuildError& error) {

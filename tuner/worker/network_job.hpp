@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "tuner/measure/worker_pool.hpp"
+#include "tuner/measure/job.hpp"
 #include "tuner/worker/tuner_link.hpp"
 
 namespace cltune {

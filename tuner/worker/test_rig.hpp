@@ -3,7 +3,7 @@
 #include <deque>
 #include <vector>
 
-#include "tuner/measure/worker_pool.hpp"
+#include "tuner/measure/job.hpp"
 #include "tuner/runtime/program_cache.hpp"
 #include "tuner/worker/fixture.hpp"
 #include "tuner/worker/stopwatch.hpp"

@@ -4,18 +4,18 @@
 #include <map>
 
 #include "tuner/measure/evaluator.hpp"
-#include "tuner/measure/worker_pool.hpp"
+#include "tuner/measure/job_runner.hpp"
 #include "tuner/space/planner.hpp"
 
 namespace cltune {
 
-/// Measures configs on a device of this machine. The pool and the planner must outlive it.
-class LocalEvaluator : public Evaluator {
+/// Measures configs on one kind of device. The runner and the planner must outlive it.
+class JobEvaluator : public Evaluator {
  public:
-  LocalEvaluator(WorkerPool& pool, const TrialPlanner& planner, Timeouts timeouts);
+  JobEvaluator(JobRunner& runner, const TrialPlanner& planner, Timeouts timeouts);
 
   [[nodiscard]] std::size_t free_slots() const override;
-  [[nodiscard]] std::size_t pending() const override { return pool_.pending(); }
+  [[nodiscard]] std::size_t pending() const override { return runner_.pending(); }
   void submit(const Config& config) override;
   [[nodiscard]] std::vector<Evaluation> poll(std::chrono::milliseconds patience) override;
   void cancel() override;
@@ -31,7 +31,7 @@ class LocalEvaluator : public Evaluator {
   [[nodiscard]] JobResult run_alone(Job job, const std::vector<Config>& configs,
                                     const std::function<void()>& while_waiting);
 
-  WorkerPool& pool_;
+  JobRunner& runner_;
   const TrialPlanner& planner_;
   std::map<std::size_t, Config> submitted_;
   std::size_t next_id_ = 0;

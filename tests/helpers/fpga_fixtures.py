@@ -1,3 +1,5 @@
+"""A problem for FPGAs, and the stand-ins for the vendors' compilers."""
+
 import json
 
 import pytest
