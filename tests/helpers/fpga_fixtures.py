@@ -42,7 +42,7 @@ class Compiler:
         return [
             int(call["defines"]["VECTOR_WIDTH"])
             for call in calls
-            if any(word.endswith(".aocx") for word in call["argv"])
+            if call["stage"] and any(word.endswith(".aocx") for word in call["argv"])
         ]
 
 

@@ -107,11 +107,12 @@ std::string Slurm::submit(const Request& request) {
   std::vector<std::string> words{"sbatch", "--nodes=1", "--ntasks=1"};
   words.insert(words.end(), limits.begin(), limits.end());
   if (request.delay_s >= 1) words.push_back(fmt::format("--begin=now+{:.0f}", request.delay_s));
-  // Of two values for an option, the later counts.
+  // Of two values for an option, the later counts. The script keeps its own log, since Slurm would
+  // take a "%" in the folder's name for a pattern.
   words.insert(words.end(), options_.begin(), options_.end());
   words.insert(words.end(),
                {"--parsable", "--job-name=" + request.name, "--chdir=" + request.folder.string(),
-                "--output=" + request.output, request.folder / request.script});
+                "--output=/dev/null", request.folder / request.script});
   const ToolAnswer answer = ask_tool(words, kSlurmPatience);
   if (answer.trouble.empty()) {
     for (const std::string& line : split(answer.output, '\n')) {

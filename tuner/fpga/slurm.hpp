@@ -20,10 +20,9 @@ class Slurm {
  public:
   struct Request {
     std::string name;
-    /// Where it runs, and where `script` and `output` are.
+    /// Where it runs, and where `script` is.
     std::filesystem::path folder;
     std::string script;
-    std::string output;
     double gibibytes = 0;
     double seconds = 0;
     double delay_s = 0;

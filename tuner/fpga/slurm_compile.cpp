@@ -18,7 +18,6 @@ namespace {
 // A later release must still pick these up.
 constexpr const char* kJobRecord = "slurm.json";
 constexpr const char* kJobScript = "job.sh";
-constexpr const char* kJobOutput = "slurm.log";
 constexpr const char* kJobBegan = "job.began";
 constexpr const char* kJobStatus = "job.status";
 
@@ -48,8 +47,10 @@ if [ "$1" = compile ]; then
   exit
 fi
 uname -n >{began}
-timeout -k 20 {seconds:.3f} /bin/sh {script} compile >{log} 2>&1
+timeout -k 20 {seconds:.3f} /bin/sh {script} compile >{log} 2>&1 &
+wait $!
 status=$?
+kill -s KILL -- -$! 2>/dev/null
 # A cancelled job's compiler may fail before the signal gets here, and is not to blame.
 [ $status = 0 ] || sleep 1
 echo $status >{status}
@@ -118,7 +119,7 @@ void SlurmCompile::submit(double delay_s) {
   write_file(folder_.path() / kJobScript, job_script(folder_, terms_.timeout_s));
   write_record();
   try {
-    id_ = slurm_.submit({name_, folder_.path(), kJobScript, kJobOutput, terms_.gibibytes,
+    id_ = slurm_.submit({name_, folder_.path(), kJobScript, terms_.gibibytes,
                          compiler_seconds(terms_.timeout_s) + kSecondsToWindUp, delay_s});
   } catch (const Error&) {
     std::error_code ignored;
