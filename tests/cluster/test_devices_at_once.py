@@ -58,6 +58,11 @@ def test_a_broken_twin_is_left_out(cltune, waiting, failure):
     assert cltune.results("best")[0]["counts"]["ok"] == waiting.size
 
 
+def test_many_broken_twins_do_not_end_the_search(cltune, waiting):
+    waiting.offer(*[{"fails": "machine"}] * 4, {}, seconds=0)
+    assert cltune.results(*waiting.sweep)[0]["counts"]["ok"] == waiting.size
+
+
 def test_a_broken_device_does_not_stop_another_kind(cltune, waiting):
     waiting.offer({"fails": "setup"}, {"fails": "setup"}, "Other", seconds=0)
     assert "going on without" not in cltune.error(*waiting.sweep, code=1)

@@ -1,5 +1,6 @@
 """Sweeps under a real mpirun."""
 
+import fcntl
 import json
 import os
 import shutil
@@ -80,6 +81,18 @@ def test_a_rank_that_leaves_or_freezes_hands_over_its_trials(
     assert (process.returncode, json.loads(printed)["results"][0]["counts"]["ok"]) == (0, 30), notes
     assert "going on without Twin of rank 1" in notes
     assert cause in notes
+
+
+def test_trials_are_stored_while_another_sweep_times_on_the_cpu(cltune, mpirun, waiting, build):
+    waiting.offer({}, seconds=0)
+    (cltune.folder / "far").mkdir()
+    # Rank 0 has no device, and rank 1 has the locks of another node.
+    cltune.prefix = ["mpirun", "-n", "1", "env", 'WAITING={"devices": []}']
+    other = [":", "-n", 1, "env", "CLTUNE_LOCK_DIR=far", build / "cltune", "sweep"]
+    with open(cltune.folder / "cltune-host.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        done = cltune(*waiting.sweep, "--set=A=3", "--json", *other)
+    assert json.loads(done.stdout)["results"][0]["counts"]["ok"] == 5
 
 
 def test_a_remote_device_is_metered(cltune, mpirun, write_problem, meter_flags, build):

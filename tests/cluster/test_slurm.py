@@ -106,7 +106,21 @@ def test_a_compile_that_fails_or_overruns_is_the_designs_fault(cltune, compiler,
 
 def test_a_time_budget_leaves_jobs_that_wait(cltune, sweep):
     notes = cltune(*sweep, "--sbatch-option=--partition=closed", "--budget=1s").stderr
-    assert notes.count("(pending)") == len(queue()) == 3
+    assert notes.count("(pending: PartitionDown)") == len(queue()) == 3
+    assert notes.count("will not start a compile as things are") == 1
+
+
+def test_what_was_cancelled_meanwhile_needs_consent_again(cltune, compiler, sweep, wait_until):
+    compiler.behave("wait")
+    one = [word for word in sweep if word != "--jobs=4"] + ["--jobs=1", "--budget=2"]
+    assert "1 further compile not queued" in cltune(*one, "--max-compiles=2", "--detach").stderr
+    wait_until(compiler.full_compiles)
+    slurm("scancel", *queue())
+    wait_until(lambda: not queue())
+    for launcher in ("slurm", "local"):
+        words = [*sweep[:2], *sweep[-2:], "--device=fpga", "--budget=2", f"--launcher={launcher}"]
+        assert "ended as CANCELLED" in cltune(*words).stderr
+        assert (queue(), compiler.full_compiles()) == ([], [8])
 
 
 @pytest.mark.parametrize(

@@ -16,10 +16,16 @@ TEST_CASE("device memory bounds the buffers and the number of workers") {
   testing::check_contains(*lack_of_memory(plan_with(std::size_t{1} << 40, 1), target, 1),
                           "largest buffer is 256 MiB");
   target.global_bytes = std::int64_t{16} << 30;
-  const double small = worker_buffer_bytes({plan_with(8, 2)});
-  const std::size_t most = most_workers(small, target, 1);
-  CHECK(most_workers(worker_buffer_bytes({plan_with(8000, 2)}), target, 1) < most);
-  CHECK(most_workers(small, target, 2) == most / 2);
+  const double large = worker_buffer_bytes({plan_with(8000, 2)});
+  const std::size_t most = most_workers(large, target);
+  CHECK(most < most_workers(worker_buffer_bytes({plan_with(8, 2)}), target));
+
+  std::size_t of_all_ranks = 0;
+  Device shared{.target = target, .placement = {.sharers = 100}};
+  for (std::size_t& seat = shared.placement.seat; seat < 100; ++seat) {
+    of_all_ranks += most_workers(large, shared);
+  }
+  CHECK(of_all_ranks == most);
 }
 
 }  // namespace cltune

@@ -99,7 +99,7 @@ ExitCode run_as_rank(const std::vector<std::string>& arguments, const RankLaunch
     if (launch.offers_mpi) serve_rank(launch, *catch_interrupts(), print_error);
     return exit_done;
   }
-  Coordinator ranks(launch);
+  Coordinator ranks(launch, print_note);
   const ExitCode code = with_errors_printed([&] { return run_program(arguments, &ranks); });
   std::fflush(stdout);
   ranks.dismiss(code);

@@ -35,8 +35,8 @@ class RankHost final : public DeviceHost {
 
 }  // namespace
 
-Coordinator::Coordinator(const RankLaunch& launch)
-    : switchboard_(std::make_unique<Switchboard>(launch)) {}
+Coordinator::Coordinator(const RankLaunch& launch, Notifier note)
+    : switchboard_(std::make_unique<Switchboard>(launch, note)) {}
 
 Coordinator::~Coordinator() = default;
 

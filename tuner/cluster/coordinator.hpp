@@ -11,7 +11,7 @@ class Switchboard;
 class Coordinator {
  public:
   /// Throws InputError if MPI cannot be used.
-  explicit Coordinator(const RankLaunch& launch);
+  Coordinator(const RankLaunch& launch, Notifier note);
   ~Coordinator();
   Coordinator(const Coordinator&) = delete;
   Coordinator& operator=(const Coordinator&) = delete;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "tuner/cluster/mpi_port.hpp"
@@ -24,6 +25,9 @@ void undo_default_binding();
 
 /// The numbers of the cores that this process may run on.
 [[nodiscard]] std::vector<int> allowed_cores();
+
+/// Shows the user a text.
+using Notifier = void (*)(std::string_view);
 
 using MpiPortOpener = MpiPort* (*)();
 

@@ -46,10 +46,11 @@ void deal_kind(const std::vector<Device>& seen, const std::vector<std::size_t>& 
     if (devices_of_rank[rank] > 0) continue;
     give_to_idlest([&](const Device& device) { return device.placement.rank == rank; });
   }
+  std::map<std::string, std::size_t> seats_taken;
   for (const std::size_t place : places) {
-    if (dealt.contains(place)) {
-      dealt[place].placement.sharers = ranks_of_hardware[seen[place].hardware];
-    }
+    if (!dealt.contains(place)) continue;
+    dealt[place].placement.sharers = ranks_of_hardware[seen[place].hardware];
+    dealt[place].placement.seat = seats_taken[seen[place].hardware]++;
   }
 }
 

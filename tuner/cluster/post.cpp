@@ -45,7 +45,7 @@ class Peers {
     port_.send(to, std::move(packet));
   }
 
-  Post::Delivery look() {
+  Post::Delivery look(std::atomic<bool>& was_asked) {
     Post::Delivery delivery;
     for (MpiPort::Arrival& arrival : port_.receive()) {
       const auto peer = peers_.find(arrival.from);
@@ -57,9 +57,15 @@ class Peers {
     constexpr int kBeatsOfPatience = 10;
     if (seconds_since(last_beat_) < patience_s_ / kBeatsOfPatience) return delivery;
     last_beat_ = PostClock::now();
+    // Asking drivers for their devices may take most of a minute.
+    constexpr double kLeastSecondsStuck = 60;
+    stuck_s_ = was_asked.exchange(false) || port_.rank() == 0
+                   ? 0
+                   : stuck_s_ + patience_s_ / kBeatsOfPatience;
+    const bool is_stuck = stuck_s_ > std::max(patience_s_, kLeastSecondsStuck);
     for (auto& [rank, peer] : peers_) {
       if (++peer.silent_beats > kBeatsOfPatience) delivery.silent.push_back(rank);
-      send(rank, std::make_shared<const std::string>(), false);
+      if (!is_stuck) send(rank, std::make_shared<const std::string>(), false);
     }
     for (const int rank : delivery.silent) peers_.erase(rank);
     return delivery;
@@ -74,6 +80,7 @@ class Peers {
   MpiPort& port_;
   double patience_s_;
   std::map<int, Peer> peers_;
+  double stuck_s_ = 0;
   PostClock::time_point last_beat_ = PostClock::now();
 };
 
@@ -89,13 +96,19 @@ Json message_in(const std::string& bytes) {
   return Json::from_cbor(bytes);
 }
 
-Post::Post(const RankLaunch& launch)
+Post::Post(const RankLaunch& launch, Notifier note)
     : size_(launch.size),
       patience_s_(chosen_patience_s()),
       bell_(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
   std::promise<int> joined;
   std::future<int> size = joined.get_future();
   thread_ = std::thread(&Post::serve, this, load_mpi(launch), std::move(joined));
+  if (note != nullptr && size.wait_for(std::chrono::seconds(15)) == std::future_status::timeout) {
+    note(
+        fmt::format("waiting for {} ranks to join\nif this is a shell that srun started, and no "
+                    "others run cltune, set CLTUNE_NO_MPI=1",
+                    size_ - 1));
+  }
   if (size.get() == size_) return;
   thread_.join();
   throw InputError(
@@ -122,6 +135,7 @@ void Post::send(int to, Packet packet, bool is_last) {
 }
 
 Post::Delivery Post::take() {
+  was_asked_ = true;
   if (!has_delivery_) return {};
   const std::scoped_lock guard(mutex_);
   eventfd_t rings = 0;
@@ -165,7 +179,7 @@ void Post::serve(MpiPortOpener open, std::promise<int> joined) {
     guard.unlock();
 
     for (Outgoing& each : outgoing) peers.send(each.to, std::move(each.packet), each.is_last);
-    Delivery delivery = peers.look();
+    Delivery delivery = peers.look(was_asked_);
     const bool has_news = !delivery.letters.empty() || !delivery.silent.empty();
     if (has_news) deliver(std::move(delivery));
     const std::size_t was_sending = std::exchange(sending, port->sending());

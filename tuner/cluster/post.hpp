@@ -27,8 +27,9 @@ class Post {
     std::vector<int> silent;
   };
 
-  /// Joins the other ranks. Throws InputError.
-  explicit Post(const RankLaunch& launch);
+  /// Joins the other ranks, and calls `note`, if it is given, when that takes long. Throws
+  /// InputError.
+  explicit Post(const RankLaunch& launch, Notifier note = nullptr);
   /// Waits for what is being sent, and for the other ranks to do the same.
   ~Post();
   Post(const Post&) = delete;
@@ -40,6 +41,7 @@ class Post {
 
   /// After one that `is_last`, not even an empty packet follows.
   void send(int to, Packet packet, bool is_last = false);
+  /// A rank other than 0 that stops calling this is stuck, and so falls silent.
   [[nodiscard]] Delivery take();
   /// It can be read while take() has something.
   [[nodiscard]] int descriptor() const { return bell_.get(); }
@@ -61,6 +63,7 @@ class Post {
   double patience_s_;
   Descriptor bell_;
   std::atomic<bool> has_delivery_ = false;
+  std::atomic<bool> was_asked_ = false;
 
   std::mutex mutex_;
   std::condition_variable posted_;

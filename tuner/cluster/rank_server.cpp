@@ -111,6 +111,7 @@ class RankServer {
     if (verb == "open") {
       Device device = message.at("device");
       device.placement.sharers = message.at("sharers");
+      device.placement.seat = message.at("seat");
       line.pool = std::make_unique<WorkerPool>(device, message.at("jobs"));
     } else if (verb == "bench") {
       line.benches.push_back(
@@ -140,8 +141,7 @@ class RankServer {
 
 }  // namespace
 
-void serve_rank(const RankLaunch& launch, const std::atomic<bool>& stop,
-                void (*report)(std::string_view)) {
+void serve_rank(const RankLaunch& launch, const std::atomic<bool>& stop, Notifier report) {
   Post post(launch);
   try {
     RankServer server(post, launch.rank);

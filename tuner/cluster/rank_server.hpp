@@ -18,7 +18,6 @@ namespace cltune {
 /// It says "leaving" when it takes no more work.
 ///
 /// If rank 0 falls silent, it calls `report` with the cause and ends the whole job.
-void serve_rank(const RankLaunch& launch, const std::atomic<bool>& stop,
-                void (*report)(std::string_view));
+void serve_rank(const RankLaunch& launch, const std::atomic<bool>& stop, Notifier report);
 
 }  // namespace cltune

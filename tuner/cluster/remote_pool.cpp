@@ -9,7 +9,10 @@ RemotePool::RemotePool(Switchboard& switchboard, Device device, std::size_t jobs
       device_(std::move(device)),
       jobs_(jobs),
       line_(switchboard.open_line()) {
-  send("open", {{"device", device_}, {"jobs", jobs}, {"sharers", device_.placement.sharers}});
+  send("open", {{"device", device_},
+                {"jobs", jobs},
+                {"sharers", device_.placement.sharers},
+                {"seat", device_.placement.seat}});
 }
 
 RemotePool::~RemotePool() {
@@ -26,7 +29,7 @@ void RemotePool::reset(double buffer_bytes, Timeouts timeouts) {
   cancel();
   benches_.clear();
   ready_.clear();
-  size_ = std::min(jobs_, most_workers(buffer_bytes, device_.target, device_.placement.sharers));
+  size_ = std::min(jobs_, most_workers(buffer_bytes, device_));
   send("reset",
        {{"buffer_bytes", buffer_bytes}, {"run_s", timeouts.run_s}, {"build_s", timeouts.build_s}});
 }

@@ -13,7 +13,7 @@ namespace cltune {
 /// said on it.
 class Switchboard {
  public:
-  explicit Switchboard(const RankLaunch& launch) : post_(launch) {}
+  Switchboard(const RankLaunch& launch, Notifier note) : post_(launch, note) {}
 
   [[nodiscard]] int size() const { return post_.size(); }
 

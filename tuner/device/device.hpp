@@ -17,8 +17,9 @@ struct Placement {
   std::string node;
   /// The rank's share of its node's cores; 0 for all that this process may use.
   std::size_t cores = 0;
-  /// How many ranks use this very device.
+  /// How many ranks use this very device, and this one's place among them.
   std::size_t sharers = 1;
+  std::size_t seat = 0;
   /// Null for a device of this process.
   std::shared_ptr<DeviceHost> host;
 };

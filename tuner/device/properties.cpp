@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "tuner/device/location.hpp"
 #include "tuner/support/hash.hpp"
 #include "tuner/support/text.hpp"
 
@@ -141,13 +142,10 @@ bool shares_host_memory(const cl::Device& device) {
 
 std::string hardware_of(const cl::Device& device, const Target& target, int index) {
   if (target.type == "cpu" || target.emulated) return "host";
-  if (has_extension(device, "cl_khr_pci_bus_info")) {
-    using BusInfo = cl_device_pci_bus_info_khr;
-    if (const auto bus = optional_info<BusInfo>(device, CL_DEVICE_PCI_BUS_INFO_KHR)) {
-      return fmt::format("pci-{:04x}:{:02x}:{:02x}.{}", bus->pci_domain, bus->pci_bus,
-                         bus->pci_device, bus->pci_function);
-    }
-  }
+  if (const std::string address = read_pci_address(device); !address.empty())
+    return "pci-" + address;
+  // An index is the last resort: each of Slurm's tasks may see a card of its own as the first.
+  if (const std::string uuid = read_uuid(device); !uuid.empty()) return "uuid-" + uuid;
   return fmt::format("{}-{}", fingerprint(target.name).substr(0, 12), index);
 }
 

@@ -114,18 +114,30 @@ struct CompilePool::State {
     return std::make_unique<SlurmCompile>(folder, slurm, terms);
   }
 
+  [[nodiscard]] bool was_submitted(const CompileRequest& request) const {
+    return SlurmCompile::was_submitted(
+        CompileFolder::path_of(cache, compile_key(request, toolchain)));
+  }
+
+  [[nodiscard]] bool is_lost(const CompileFolder& folder) {
+    SlurmCompile job(folder, slurm, {});
+    return job.adopt() && job.is_lost();
+  }
+
   void begin(Order& order, bool may_start) {
     std::unique_ptr<CompileFolder> folder = CompileFolder::claim(cache, order.request, toolchain);
     order.begun_elsewhere = !folder;
     if (!folder) return;
     const std::optional<CompileResult> cached = cache.find(order.request, toolchain);
-    const bool was_submitted = SlurmCompile::was_submitted(folder->path());
+    // With the launcher, a lost job is adopted too, so that its attempts are counted.
+    const bool is_batch =
+        was_submitted(order.request) && (limits.sbatch_options || !is_lost(*folder));
     if (cached && !had_less_time(*cached) && order.rejected_seconds != cached->seconds &&
-        !was_submitted) {
+        !is_batch) {
       finish(order, *cached);
       return;
     }
-    std::unique_ptr<CompileJob> job = job_in(*folder, was_submitted);
+    std::unique_ptr<CompileJob> job = job_in(*folder, is_batch);
     if (!job->adopt()) {
       if (!may_start) return;
       job = job_in(*folder, limits.sbatch_options.has_value());
@@ -185,7 +197,7 @@ void CompilePool::submit(std::size_t id, const CompileRequest& request, bool ret
     }
   }
   std::optional<CompileResult> cached = state_->cache.find(request, state_->toolchain);
-  if (cached && !has_batch_job(request) &&
+  if (cached && !state_->was_submitted(request) &&
       (cached->worked() || (!retry && !state_->had_less_time(*cached)))) {
     state_->finished.push_back({id, std::move(*cached)});
     return;
@@ -208,9 +220,10 @@ bool CompilePool::has_batch_jobs() const {
   return std::any_of(begin(folders), end(folders), SlurmCompile::was_submitted);
 }
 
-bool CompilePool::has_batch_job(const CompileRequest& request) const {
-  return SlurmCompile::was_submitted(
-      CompileFolder::path_of(state_->cache, compile_key(request, state_->toolchain)));
+bool CompilePool::has_live_batch_job(const CompileRequest& request) {
+  if (!state_->was_submitted(request)) return false;
+  const auto folder = CompileFolder::claim(state_->cache, request, state_->toolchain);
+  return !folder || !state_->is_lost(*folder);
 }
 
 std::vector<Slurm::Sighting> CompilePool::queued() {

@@ -43,9 +43,10 @@ class CompilePool {
   /// is set, or it timed out under a shorter limit.
   void submit(std::size_t id, const CompileRequest& request, bool retry = false);
 
-  /// Whether the cache has a batch job that no sweep has concluded: any, or one for the request.
+  /// Whether the cache has a batch job that no sweep has concluded.
   [[nodiscard]] bool has_batch_jobs() const;
-  [[nodiscard]] bool has_batch_job(const CompileRequest& request) const;
+  /// Whether it has one for the request that is queued, running or finished, and so not lost.
+  [[nodiscard]] bool has_live_batch_job(const CompileRequest& request);
   /// Those of the pending compiles that are in Slurm's queue now.
   [[nodiscard]] std::vector<Slurm::Sighting> queued();
   [[nodiscard]] std::vector<std::string> take_notes();

@@ -44,6 +44,17 @@ std::string complaint_in(const ToolAnswer& answer) {
   return answer.output.empty() ? answer.trouble : fmt::format("{:.600}", join(lines, "; "));
 }
 
+bool mentions_any(const std::string& text, const std::vector<std::string_view>& parts) {
+  return std::ranges::any_of(parts, [&](auto part) { return contains_ignoring_case(text, part); });
+}
+
+/// Whether a job that is pending for this reason waits for a person, and not for its turn.
+bool needs_a_person(const std::string& reason) {
+  return mentions_any(reason,
+                      {"Partition", "PerJob", "MaxWall", "Held", "BadConstraints", "Invalid"}) &&
+         !mentions_any(reason, {"partitions"});
+}
+
 }  // namespace
 
 std::vector<std::string> checked_sbatch_options(const std::vector<std::string>& given) {
@@ -91,10 +102,10 @@ void Slurm::require_cluster() {
   // A node whose memory was never configured has one megabyte, and refuses any job that asks.
   const std::vector<std::string> sizes = split(trim(nodes.output), '\n');
   knows_memory_ = std::ranges::count(sizes, "1") < std::ssize(sizes);
-  if (!*knows_memory_) notes_.emplace_back("Slurm's nodes state no memory, so jobs ask for none");
+  if (!*knows_memory_) note("Slurm's nodes state no memory, so jobs ask for none");
 }
 
-std::string Slurm::submit(const Request& request) {
+std::optional<std::string> Slurm::submit(const Request& request) {
   require_cluster();
   std::vector<std::string> limits{fmt::format("--time={:.0f}", std::ceil(request.seconds / 60))};
   // sbatch takes only one kind of limit on memory.
@@ -123,6 +134,12 @@ std::string Slurm::submit(const Request& request) {
       return id;
     }
   }
+  if (answer.hung || mentions_any(answer.output, {"MaxSubmit", "GrpSubmit", "timed out",
+                                                  "Unable to contact", "temporarily"})) {
+    note("sbatch takes no job now, and is asked again each minute; a lower --jobs queues fewer: " +
+         complaint_in(answer));
+    return std::nullopt;
+  }
   throw InputError(
       "sbatch refused a compile with {}: {}\n--build-timeout and --compile-memory set those limits",
       join(limits, " ") + (options_.empty() ? "" : " " + join(options_, " ")),
@@ -138,25 +155,29 @@ void Slurm::refresh() {
   const ToolAnswer answer =
       ask_tool({"env", "-u", "SQUEUE_ACCOUNT", "-u", "SQUEUE_LICENSES", "-u", "SQUEUE_PARTITION",
                 "-u", "SQUEUE_QOS", "-u", "SQUEUE_USERS", "squeue", "--noheader", "--all",
-                "--states=all", "--sort=i", "--format=%j %i %T", "--name=" + join(names, ",")},
+                "--states=all", "--sort=i", "--format=%j %i %T %r", "--name=" + join(names, ",")},
                kSlurmPatience);
   last_look_ = Clock::now();
   if (!answer.trouble.empty()) {
     // Not knowing is no reason to take a job for lost.
-    if (!std::exchange(is_unreachable_, true)) {
-      notes_.push_back("squeue gives no answer, so the sweep waits: " + complaint_in(answer));
-    }
+    note("squeue gives no answer, so the sweep waits: " + complaint_in(answer));
     return;
   }
-  is_unreachable_ = false;
   for (auto& [name, sighting] : jobs_) sighting.emplace();
   for (const std::string& line : split(answer.output, '\n')) {
     const std::vector<std::string> fields = split(line, ' ');
     const auto job = jobs_.find(fields.front());
     // Earlier attempts have the same name.
-    if (fields.size() == 3 && job != jobs_.end() && job->second->is_over()) {
-      job->second = {fields[1], fields[2]};
-    }
+    if (fields.size() < 4 || job == jobs_.end() || !job->second->is_over()) continue;
+    const std::string reason =
+        fields[2] == "PENDING" ? join({fields.begin() + 3, fields.end()}, " ") : "";
+    job->second = {fields[1], fields[2], reason};
+    if (!needs_a_person(reason)) continue;
+    note(
+        fmt::format("Slurm will not start a compile as things are: {}\nto change its time, memory "
+                    "or partition, "
+                    "cancel it and give --build-timeout, --compile-memory or --sbatch-option",
+                    reason));
   }
 }
 
@@ -165,6 +186,10 @@ std::optional<Slurm::Sighting> Slurm::look_for(const std::string& name) {
   const double interval_s = std::clamp(seconds_since(last_change_) / 10, 1.0, 60.0);
   if (is_new || seconds_since(last_look_) > interval_s) refresh();
   return job->second;
+}
+
+void Slurm::note(std::string text) {
+  if (told_.insert(text).second) notes_.push_back(std::move(text));
 }
 
 std::vector<std::string> Slurm::take_notes() {

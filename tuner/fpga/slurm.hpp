@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -31,6 +32,8 @@ class Slurm {
     std::string id;
     /// As squeue says it: "PENDING", "RUNNING", "CANCELLED". Empty if Slurm knows no such job.
     std::string state;
+    /// Why it is pending.
+    std::string reason;
 
     [[nodiscard]] bool is_over() const;
   };
@@ -39,8 +42,9 @@ class Slurm {
 
   /// Throws Error if there is no cluster to ask.
   void require_cluster();
-  /// Gives the job's number. Throws InputError if sbatch refuses.
-  std::string submit(const Request& request);
+  /// Gives the job's number, or nothing if Slurm is busy or the user's queue is full: the job may
+  /// then be there or not. Throws InputError if sbatch refuses it for good.
+  std::optional<std::string> submit(const Request& request);
 
   /// The latest news of the job; empty while there has been none since it was submitted. One call
   /// of squeue serves all jobs, and they get rarer as time passes.
@@ -49,8 +53,8 @@ class Slurm {
   /// Asks now.
   void refresh();
 
-  /// Keeps what is worth telling the user.
-  void note(std::string text) { notes_.push_back(std::move(text)); }
+  /// Keeps what is worth telling the user, unless it has been told.
+  void note(std::string text);
   [[nodiscard]] std::vector<std::string> take_notes();
 
  private:
@@ -62,7 +66,7 @@ class Slurm {
   std::map<std::string, std::optional<Sighting>> jobs_;
   Clock::time_point last_change_ = Clock::now();
   Clock::time_point last_look_;
-  bool is_unreachable_ = false;
+  std::set<std::string> told_;
   std::vector<std::string> notes_;
 };
 

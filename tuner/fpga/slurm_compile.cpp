@@ -97,7 +97,7 @@ bool SlurmCompile::adopt() {
     throw InputError("{} is damaged; cancel the job {}, and delete that folder", path.string(),
                      name_);
   }
-  if (!status()) slurm_.require_cluster();
+  if (status() != 0) slurm_.require_cluster();
   return true;
 }
 
@@ -119,14 +119,32 @@ void SlurmCompile::submit(double delay_s) {
   write_file(folder_.path() / kJobScript, job_script(folder_, terms_.timeout_s));
   write_record();
   try {
-    id_ = slurm_.submit({name_, folder_.path(), kJobScript, terms_.gibibytes,
-                         compiler_seconds(terms_.timeout_s) + kSecondsToWindUp, delay_s});
+    id_ = slurm_
+              .submit({name_, folder_.path(), kJobScript, terms_.gibibytes,
+                       compiler_seconds(terms_.timeout_s) + kSecondsToWindUp, delay_s})
+              .value_or("");
   } catch (const Error&) {
     std::error_code ignored;
     fs::remove_all(folder_.path(), ignored);
     throw;
   }
+  put_off_at_ = id_.empty() ? std::optional(std::chrono::steady_clock::now()) : std::nullopt;
   write_record();
+}
+
+void SlurmCompile::submit_if_due() {
+  constexpr double kSecondsPutOff = 60;
+  if (seconds_since(*put_off_at_) < kSecondsPutOff) return;
+  slurm_.forget(name_);
+  const std::optional<Slurm::Sighting> sighting = slurm_.look_for(name_);
+  put_off_at_ = std::chrono::steady_clock::now();
+  if (!sighting) return;
+  // sbatch may have given up on an answer, and the job got in.
+  if (status() || !sighting->is_over()) {
+    put_off_at_.reset();
+  } else {
+    submit(0);
+  }
 }
 
 std::optional<int> SlurmCompile::status() const {
@@ -137,23 +155,51 @@ std::optional<int> SlurmCompile::status() const {
 std::optional<Slurm::Sighting> SlurmCompile::in_queue() {
   if (status()) return std::nullopt;
   const std::optional<Slurm::Sighting> sighting = slurm_.look_for(name_);
-  if (!sighting) return Slurm::Sighting{id_, "SUBMITTED"};
-  return sighting->is_over() ? std::nullopt : sighting;
+  if (!sighting && !id_.empty()) return Slurm::Sighting{id_, "SUBMITTED"};
+  return sighting && !sighting->is_over() ? sighting : std::nullopt;
 }
 
-std::optional<CompileVerdict> SlurmCompile::verdict_if_lost() {
-  const std::optional<Slurm::Sighting> sighting = slurm_.look_for(name_);
-  if (!sighting || !sighting->is_over() || status()) return std::nullopt;
-  if (sighting->state == "COMPLETED") {
-    if (!completed_at_) completed_at_ = std::chrono::steady_clock::now();
-    if (seconds_since(*completed_at_) < kSecondsToSeeAFile) return std::nullopt;
-  }
-  const std::string ending = sighting->state.empty() ? "vanished" : "ended as " + sighting->state;
-  return CompileVerdict{
+CompileVerdict SlurmCompile::loss(const Slurm::Sighting& sighting) const {
+  const std::string ending = sighting.state.empty() ? "vanished" : "ended as " + sighting.state;
+  return {
       .result = {.failure = CompileFailure::machine_fault,
                  .message = fmt::format("Slurm's job {} {}{}", id_.empty() ? name_ : id_, ending,
-                                        advice_on_ending(sighting->state, folder_.path()))},
+                                        advice_on_ending(sighting.state, folder_.path()))},
       .worth_retrying = true};
+}
+
+bool SlurmCompile::is_lost() {
+  if (status()) return false;
+  const std::optional<Slurm::Sighting> sighting = slurm_.look_for(name_);
+  if (!sighting || !sighting->is_over() || sighting->state == "COMPLETED" || status()) return false;
+  slurm_.note(loss(*sighting).result.message);
+  return true;
+}
+
+std::optional<CompileVerdict> SlurmCompile::find_verdict(const Board& board) {
+  // Only Slurm knows whether a compiler failed because one of its tools was killed.
+  if (status() != 0) {
+    const std::optional<Slurm::Sighting> sighting = slurm_.look_for(name_);
+    if (!sighting || !sighting->is_over()) return std::nullopt;
+    const bool is_complete = sighting->state == "COMPLETED";
+    if (!is_complete && status() != 0 && (!status() || !sighting->state.empty()))
+      return loss(*sighting);
+    if (!status()) {
+      if (!completed_at_) completed_at_ = std::chrono::steady_clock::now();
+      if (seconds_since(*completed_at_) < kSecondsToSeeAFile) return std::nullopt;
+      return loss(*sighting);
+    }
+  }
+  const int code = status().value();
+  const double seconds =
+      seconds_between_files(folder_.path() / kJobBegan, folder_.path() / kJobStatus);
+  // What `timeout` gives if the compiler heeds its first signal, and if it does not.
+  if (code == 124 || (code == 137 && seconds > compiler_seconds(submitted_timeout_s_))) {
+    return folder_.out_of_time(submitted_timeout_s_);
+  }
+  CompileVerdict verdict = folder_.judge(code, board);
+  verdict.result.seconds = seconds;
+  return verdict;
 }
 
 std::optional<CompileVerdict> SlurmCompile::poll(const Board& board) {
@@ -162,25 +208,19 @@ std::optional<CompileVerdict> SlurmCompile::poll(const Board& board) {
   if (seconds_since(last_poll_) < kSecondsBetweenLooks) return std::nullopt;
   last_poll_ = std::chrono::steady_clock::now();
 
-  std::optional<CompileVerdict> verdict;
-  if (const std::optional<int> code = status()) {
-    const double seconds =
-        seconds_between_files(folder_.path() / kJobBegan, folder_.path() / kJobStatus);
-    // What `timeout` gives if the compiler heeds its first signal, and if it does not.
-    const bool is_late =
-        *code == 124 || (*code == 137 && seconds > compiler_seconds(submitted_timeout_s_));
-    verdict = is_late ? folder_.out_of_time(submitted_timeout_s_) : folder_.judge(code, board);
-    if (!is_late) verdict->result.seconds = seconds;
-  } else {
-    verdict = verdict_if_lost();
+  if (put_off_at_) {
+    submit_if_due();
+    return std::nullopt;
   }
+  std::optional<CompileVerdict> verdict = find_verdict(board);
   if (!verdict) return std::nullopt;
   CompileResult& result = verdict->result;
   if (terms_.may_submit && result.timed_out && submitted_timeout_s_ < terms_.timeout_s) {
     submit(0);
     return std::nullopt;
   }
-  if (terms_.may_submit && std::exchange(verdict->worth_retrying, false)) {
+  // The pool would try again on this machine, which may be a login node.
+  if (std::exchange(verdict->worth_retrying, false) && terms_.may_submit) {
     if (attempt_ < kMostAttempts) {
       slurm_.note(
           fmt::format("{}; attempt {} of {} follows", result.message, ++attempt_, kMostAttempts));

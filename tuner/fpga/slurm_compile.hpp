@@ -25,6 +25,8 @@ class SlurmCompile final : public CompileJob {
   void start() override;
   [[nodiscard]] std::optional<CompileVerdict> poll(const Board& board) override;
 
+  /// Whether it has ended and left no status. Makes a note of that.
+  [[nodiscard]] bool is_lost();
   /// Empty if it is known to have ended.
   [[nodiscard]] std::optional<Slurm::Sighting> in_queue();
 
@@ -32,8 +34,10 @@ class SlurmCompile final : public CompileJob {
   void submit(double delay_s);
   void write_record() const;
   [[nodiscard]] std::optional<int> status() const;
-  /// Empty unless the job has ended, and will never leave a status.
-  [[nodiscard]] std::optional<CompileVerdict> verdict_if_lost();
+  /// Empty while there is none yet.
+  [[nodiscard]] std::optional<CompileVerdict> find_verdict(const Board& board);
+  [[nodiscard]] CompileVerdict loss(const Slurm::Sighting& sighting) const;
+  void submit_if_due();
 
   const CompileFolder& folder_;
   Slurm& slurm_;
@@ -46,6 +50,8 @@ class SlurmCompile final : public CompileJob {
 
   std::chrono::steady_clock::time_point last_poll_;
   std::optional<std::chrono::steady_clock::time_point> completed_at_;
+  /// Set while sbatch has not taken the job.
+  std::optional<std::chrono::steady_clock::time_point> put_off_at_;
 };
 
 }  // namespace cltune

@@ -2,12 +2,15 @@
 
 #include "tuner/measure/device_host.hpp"
 #include "tuner/support/child_process.hpp"
+#include "tuner/support/clock.hpp"
 #include "tuner/support/hash.hpp"
 
 namespace cltune {
 namespace {
 
-constexpr int kMostFaultsInARow = 2;
+constexpr int kMostFaultsInARow = 3;
+/// Longer would idle the other devices, and risk trials that are done.
+constexpr double kMostSecondsHeldBack = 0.25;
 
 std::size_t share_of_cores(const Device& device, const std::vector<Device>& crew) {
   const Placement& placement = device.placement;
@@ -49,7 +52,8 @@ void Crew::reset(double buffer_bytes, Timeouts timeouts) {
   excuses_.clear();
   for (Member& member : members_) {
     member.runner->reset(buffer_bytes, timeouts);
-    member.is_out = false;
+    // Other ranks may have all the workers that the device can hold.
+    member.is_out = member.runner->size() == 0;
     member.faults_in_a_row = 0;
   }
 }
@@ -61,7 +65,7 @@ std::size_t Crew::size() const {
 }
 
 std::size_t Crew::pending() const {
-  std::size_t count = queue_.size() + finished_.size();
+  std::size_t count = queue_.size() + finished_.size() + (failure_ ? 1 : 0);
   for (const Member& member : members_) count += member.errands.size();
   return count;
 }
@@ -89,27 +93,34 @@ Crew::Member* Crew::member_for(const Errand& errand) {
   if (errand.job.kind != Job::Kind::trial) {
     return &*std::ranges::find(members_, false, &Member::is_out);
   }
-  const Member* avoided =
-      errand.failed_on != nullptr && members_in() > 1 ? errand.failed_on : nullptr;
+  const bool is_choosy = !errand.failed_on.empty() && has_untried_member(errand);
   const auto fitness = [&](const Member& member) {
     return std::pair(member.runner->has_ready_worker(*errand.job.bench), member.free_slots());
   };
   Member* chosen = nullptr;
   for (Member& member : members_) {
-    if (member.free_slots() == 0 || &member == avoided) continue;
+    if (member.free_slots() == 0 || (is_choosy && errand.failed_on.contains(&member))) continue;
     if (chosen == nullptr || fitness(member) > fitness(*chosen)) chosen = &member;
   }
   return chosen;
 }
 
+bool Crew::has_untried_member(const Errand& errand) const {
+  return std::ranges::any_of(members_, [&](const Member& member) {
+    return !member.is_out && !errand.failed_on.contains(&member);
+  });
+}
+
 void Crew::dispatch() {
-  while (!queue_.empty()) {
-    Member* member = member_for(queue_.front());
-    if (member == nullptr) return;
-    Job job = queue_.front().job;
+  for (Errand& errand : std::exchange(queue_, {})) {
+    Member* member = member_for(errand);
+    if (member == nullptr) {
+      queue_.push_back(std::move(errand));
+      continue;
+    }
+    Job job = errand.job;
     job.id = next_ticket_++;
-    member->errands[job.id] = std::move(queue_.front());
-    queue_.pop_front();
+    member->errands[job.id] = std::move(errand);
     member->runner->submit(std::move(job));
   }
 }
@@ -128,15 +139,16 @@ void Crew::take(Member& member, JobResult result) {
   if (status != Status::ok && is_stopping()) return;
   Errand errand = std::move(member.errands.extract(result.id).mapped());
   const bool is_trial = errand.job.kind == Job::Kind::trial;
-  if (status == Status::machine_fault && is_trial && errand.failed_on == nullptr &&
-      members_in() > 1) {
-    ++member.faults_in_a_row;
-    errand.failed_on = &member;
-    queue_.push_back(std::move(errand));
-    if (member.faults_in_a_row == kMostFaultsInARow) leave_out(member, result.outcome.message);
-    return;
-  }
-  if (status != Status::machine_fault) {
+  if (status == Status::machine_fault && is_trial) {
+    errand.failed_on.insert(&member);
+    if (++member.faults_in_a_row >= kMostFaultsInARow && members_in() > 1) {
+      leave_out(member, result.outcome.message);
+    }
+    if (has_untried_member(errand)) {
+      queue_.push_back(std::move(errand));
+      return;
+    }
+  } else if (status != Status::machine_fault) {
     member.faults_in_a_row = 0;
     for (const auto& [other, why] : std::exchange(excuses_, {})) {
       if (std::exchange(other->was_excused, true)) continue;
@@ -148,7 +160,15 @@ void Crew::take(Member& member, JobResult result) {
         {"run", std::string(kDeviceMetric), number_of_device(member.device)});
   }
   result.id = errand.job.id;
+  if (finished_.empty()) first_finished_ = std::chrono::steady_clock::now();
   finished_.push_back(std::move(result));
+}
+
+bool Crew::may_give_results() {
+  if (host_lock_.try_share()) return true;
+  if (!is_stopping() && seconds_since(first_finished_) < kMostSecondsHeldBack) return false;
+  host_lock_.release();
+  return true;
 }
 
 std::vector<JobResult> Crew::advance() {
@@ -164,14 +184,15 @@ std::vector<JobResult> Crew::advance() {
       if (is_stopping()) continue;
       if (members_in() > 1) {
         leave_out(member, failure.what());
-      } else {
-        throw;
+      } else if (!failure_) {
+        failure_ = failure;
       }
     }
   }
+  if (failure_ && finished_.empty()) throw DeviceFailure(*std::exchange(failure_, std::nullopt));
   dispatch();
   start_jobs();
-  if (finished_.empty() || !host_lock_.try_share()) return {};
+  if (finished_.empty() || !may_give_results()) return {};
   return std::exchange(finished_, {});
 }
 
@@ -189,6 +210,7 @@ void Crew::cancel() {
   }
   queue_.clear();
   finished_.clear();
+  failure_.reset();
   host_lock_.release();
 }
 

@@ -4,6 +4,7 @@
 #include <deque>
 #include <functional>
 #include <map>
+#include <set>
 
 #include "tuner/device/device.hpp"
 #include "tuner/measure/device_lock.hpp"
@@ -40,7 +41,7 @@ class Crew final : public JobRunner {
   [[nodiscard]] bool has_ready_worker(const Bench& bench) const override;
   void start_jobs() override;
   /// From giving results until the next call, it keeps this machine's CPU from being timed, since
-  /// the caller then works on them.
+  /// the caller then works on them. It holds them back during such a timing, but only briefly.
   [[nodiscard]] std::vector<JobResult> advance() override;
   void watch(WaitList& list) override;
   void cancel() override;
@@ -49,8 +50,8 @@ class Crew final : public JobRunner {
   struct Member;
   struct Errand {
     Job job;
-    /// The member on which the machine has failed it.
-    const Member* failed_on = nullptr;
+    /// The members on which the machine has failed it.
+    std::set<const Member*> failed_on;
   };
   struct Member {
     Device device;
@@ -67,7 +68,9 @@ class Crew final : public JobRunner {
 
   void enqueue(Job job) override;
   [[nodiscard]] Member* member_for(const Errand& errand);
+  [[nodiscard]] bool has_untried_member(const Errand& errand) const;
   void dispatch();
+  [[nodiscard]] bool may_give_results();
   void take(Member& member, JobResult result);
   void leave_out(Member& member, const std::string& why);
   [[nodiscard]] std::size_t members_in() const;
@@ -79,6 +82,9 @@ class Crew final : public JobRunner {
   bool is_one_device_ = true;
   std::deque<Errand> queue_;
   std::vector<JobResult> finished_;
+  std::chrono::steady_clock::time_point first_finished_;
+  /// Of the last member. It is thrown once all that had finished is given.
+  std::optional<DeviceFailure> failure_;
   /// Why members are out. That is worth a note only once another has done better.
   std::vector<std::pair<Member*, std::string>> excuses_;
   std::size_t next_ticket_ = 0;

@@ -63,12 +63,18 @@ double worker_buffer_bytes(const std::vector<Plan>& references) {
   return bytes;
 }
 
-std::size_t most_workers(double bytes_each, const Target& target, std::size_t sharers) {
+std::size_t most_workers(double bytes_each, const Target& target) {
   // A context with its compiler.
   constexpr double kOverhead = 400 * kMebibyte;
   const double each = kOverhead + static_cast<double>(eviction_bytes(target)) + bytes_each;
   const double usable = 0.8 * static_cast<double>(target.global_bytes);
-  return std::max<std::size_t>(1, static_cast<std::size_t>(usable / each) / sharers);
+  return std::max<std::size_t>(1, static_cast<std::size_t>(usable / each));
+}
+
+std::size_t most_workers(double bytes_each, const Device& device) {
+  const std::size_t all = most_workers(bytes_each, device.target);
+  const Placement& placement = device.placement;
+  return all / placement.sharers + (placement.seat < all % placement.sharers ? 1 : 0);
 }
 
 }  // namespace cltune

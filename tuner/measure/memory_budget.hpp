@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "tuner/device/device.hpp"
 #include "tuner/space/plan.hpp"
 #include "tuner/space/target.hpp"
 
@@ -26,8 +27,9 @@ inline constexpr std::size_t kWorkerCopies = 2;
 /// What one worker's buffers take for those references.
 [[nodiscard]] double worker_buffer_bytes(const std::vector<Plan>& references);
 
-/// How many such workers each of `sharers` processes may have on the device, at least one.
-[[nodiscard]] std::size_t most_workers(double bytes_each, const Target& target,
-                                       std::size_t sharers);
+/// How many such workers the device's memory holds, at least one.
+[[nodiscard]] std::size_t most_workers(double bytes_each, const Target& target);
+/// A rank's share of those, which may be none.
+[[nodiscard]] std::size_t most_workers(double bytes_each, const Device& device);
 
 }  // namespace cltune

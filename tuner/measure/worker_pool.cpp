@@ -67,8 +67,7 @@ WorkerPool::~WorkerPool() {
 void WorkerPool::reset(double buffer_bytes, Timeouts timeouts) {
   cancel();
   timeouts_ = timeouts;
-  slots_.resize(
-      std::min(jobs_, most_workers(buffer_bytes, device_.target, device_.placement.sharers)));
+  slots_.resize(std::min(jobs_, most_workers(buffer_bytes, device_)));
   for (auto& slot : slots_) {
     if (!slot) slot = std::make_unique<Slot>();
     slot->bench.reset();

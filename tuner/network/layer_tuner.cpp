@@ -251,7 +251,14 @@ void LayerTuner::note_milestone(bool is_last) {
 void LayerTuner::work(const char* activity, const std::function<bool()>& start,
                       const std::function<bool()>& is_over) {
   while (true) {
-    pacer_.tick(activity);
+    try {
+      pacer_.tick(activity);
+    } catch (const Interrupted&) {
+      // A crew that is told to stop gives what it has, and no failure.
+      if (options_.stop == nullptr || !*options_.stop) throw;
+      for (JobResult& done : crew_.poll({})) take_result(std::move(done));
+      throw;
+    }
     if (is_over()) return;
     const bool has_started = crew_.pending() < crew_.size() && start();
     if (!has_started && crew_.pending() == 0) return;

@@ -39,8 +39,8 @@ std::string describe_members(const std::vector<Device>& members) {
     nodes.insert(member.placement.node);
     ranks.insert(member.placement.rank);
   }
-  const std::string devices = fmt::format("{}: one search on {}", members.front().target.name,
-                                          count_of(addresses.size(), "device"));
+  std::string devices = fmt::format("{}: one search on {}", members.front().target.name,
+                                    count_of(addresses.size(), "device"));
   if (members.front().placement.node.empty()) return devices;
   return fmt::format("{}, through {} on {}", devices, count_of(ranks.size(), "rank"),
                      count_of(nodes.size(), "node"));
@@ -71,6 +71,11 @@ std::vector<DeviceKind> kinds_of(const std::vector<Device>& devices, const Sweep
   for (const DeviceKind& kind : kinds) {
     if (kind.members.size() > 1 || kind.judge().placement.host) {
       observer.on_note(describe_members(kind.members));
+    }
+    const auto is_twin = [&](const Device& one) { return one.address() != kind.judge().address(); };
+    if (options.heat_check_s > 0 && std::ranges::any_of(kind.members, is_twin)) {
+      observer.on_note("--heat-check watches a single device, so it is off for " +
+                       kind.target().name);
     }
   }
   return kinds;

@@ -38,11 +38,7 @@ std::size_t CompileCampaign::running(const FpgaCase* fpga_case, CompileStage sta
 }
 
 void CompileCampaign::submit(FpgaCase& fpga_case, const Config& config, CompileStage stage) {
-  const CompileRequest request = fpga_case.request(config, stage);
-  if (stage == CompileStage::full) {
-    pacer_.note((pool_.has_batch_job(request) ? "picking up " : "compiling ") + request.label);
-  }
-  pool_.submit(next_id_, request, options_.retry_failed);
+  pool_.submit(next_id_, fpga_case.request(config, stage), options_.retry_failed);
   running_[next_id_++] = {&fpga_case, config, stage};
 }
 
@@ -51,13 +47,15 @@ void CompileCampaign::pick_up(FpgaCase& fpga_case) {
   for (std::size_t i = 0; i < fpga_case.eligible().size(); ++i) {
     const Config config = fpga_case.eligible().at(i);
     CompileRequest request = fpga_case.request(config, CompileStage::estimate);
-    if (pool_.has_batch_job(request)) submit(fpga_case, config, request.stage);
+    if (pool_.has_live_batch_job(request)) submit(fpga_case, config, request.stage);
     request.stage = CompileStage::full;
-    if (setup_.level < FpgaLevel::compile || !pool_.has_batch_job(request)) continue;
+    if (setup_.level < FpgaLevel::compile || !pool_.has_live_batch_job(request)) continue;
     if (verifier_ != nullptr && fpga_case.needs_verifying(config)) {
       verifier_->verify(fpga_case, {config});
     }
-    if (!fpga_case.has_failed(config)) submit(fpga_case, config, request.stage);
+    if (fpga_case.has_failed(config)) continue;
+    pacer_.note("picking up " + request.label);
+    submit(fpga_case, config, request.stage);
   }
   collect("estimating", {});
   fpga_case.refresh();
@@ -68,8 +66,12 @@ void CompileCampaign::note_queue() {
   std::vector<std::string> states;
   for (const Slurm::Sighting& job : pool_.queued()) {
     ids.push_back(job.id);
-    states.push_back(fmt::format("{} ({})", job.id, to_lower(job.state)));
+    states.push_back(
+        fmt::format("{} ({})", job.id,
+                    to_lower(job.state) +
+                        (job.reason.empty() || job.reason == "None" ? "" : ": " + job.reason)));
   }
+  for (const std::string& note : pool_.take_notes()) pacer_.note(note);
   if (ids.empty()) return;
   pacer_.note(fmt::format(
       "Slurm still has {}: {}\nthe same command picks up what is left; to cancel it: scancel {}",
@@ -93,8 +95,8 @@ void CompileCampaign::collect(const std::string& activity, std::chrono::millisec
   std::vector<CompilePool::Finished> finished = pool_.poll(patience);
   for (const std::string& note : pool_.take_notes()) pacer_.note(note);
   // Recording a fault of the machine ends the sweep, so the others go first.
-  std::ranges::stable_partition(finished, [](const CompilePool::Finished& each) {
-    return each.result.failure != CompileFailure::machine_fault;
+  std::ranges::stable_sort(finished, {}, [](const CompilePool::Finished& each) {
+    return each.result.failure == CompileFailure::machine_fault;
   });
   for (const auto& [id, result] : finished) {
     const Running done = running_.extract(id).mapped();
@@ -188,6 +190,11 @@ void CompileCampaign::compile(std::deque<FpgaCase>& cases, bool may_start,
       if (running_.size() < before) {
         on_compiled();
       } else if (setup_.options.detaches || leaves_jobs()) {
+        std::size_t held_back = 0;
+        for (const FpgaCase* waiting : turns) held_back += due(*waiting);
+        if (held_back == 0) return;
+        pacer_.note(fmt::format("{} not queued yet; run the command again later, or raise --jobs",
+                                count_of(held_back, "further compile")));
         return;
       }
       continue;
@@ -196,6 +203,7 @@ void CompileCampaign::compile(std::deque<FpgaCase>& cases, bool may_start,
     turns.pop_front();
     if (due(fpga_case) == 0 || pacer_.is_sweep_time_up()) continue;
     if (const std::optional<Config> config = next_to_compile(fpga_case)) {
+      pacer_.note("compiling " + fpga_case.request(*config, CompileStage::full).label);
       submit(fpga_case, *config, CompileStage::full);
       turns.push_back(&fpga_case);
     }

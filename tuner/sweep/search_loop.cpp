@@ -6,6 +6,18 @@ namespace {
 constexpr std::chrono::milliseconds kProgressInterval{200};
 constexpr int kMostMachineFaults = 3;
 
+void keep_last_trials(Evaluator& evaluator, Notebook& notebook) {
+  try {
+    for (Evaluation& done : evaluator.poll({})) {
+      // A config that has a trial was only the heat's reference.
+      if (notebook.find(done.config) == nullptr)
+        notebook.record(done.config, std::move(done.outcome));
+    }
+  } catch (const DeviceFailure&) {
+    // The sweep is ending anyway.
+  }
+}
+
 }  // namespace
 
 void run_search(const SearchSpace& space, SearchPlan plan, Strategy& strategy, Evaluator& evaluator,
@@ -42,7 +54,12 @@ void run_search(const SearchSpace& space, SearchPlan plan, Strategy& strategy, E
   };
   HeatWatch heat(plan.heat, evaluator, pacer);
   while (true) {
-    pacer.tick("searching");
+    try {
+      pacer.tick("searching");
+    } catch (const Interrupted&) {
+      keep_last_trials(evaluator, notebook);
+      throw;
+    }
     if (heat.is_alarmed() && evaluator.pending() == 0) notebook.record_all(heat.cool_down());
     // However short the time, something is tried, and what runs is awaited until one works.
     if (!pacer.is_search_time_up() || started == 0) {

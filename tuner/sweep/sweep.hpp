@@ -91,7 +91,7 @@ void check_options(const Problem& problem, const SweepOptions& options);
 ///
 /// A case that one device cannot take is skipped with a note. Throws InputError, before anything
 /// runs, for a case that none can.
-[[nodiscard]] SweepReport sweep(const Problem& problem, const std::vector<Device>& devices,
+[[nodiscard]] SweepReport sweep(const Problem& problem, const std::vector<Device>& offered,
                                 const SweepOptions& options, Store& store, SweepObserver& observer);
 
 }  // namespace cltune
