@@ -1,6 +1,7 @@
 """Runs the built `cltune` on real OpenCL runtimes, in a folder and a database of the test's own."""
 
 import json
+import math
 import os
 import shutil
 import subprocess
@@ -22,7 +23,8 @@ BUILD = Path(os.environ.get("CLTUNE_BUILD_DIR", REPOSITORY / "build")).resolve()
 
 
 def pytest_collection_modifyitems(config, items):
-    """A `halved` test runs half of its cases, and on the next runtime the other half."""
+    """A `halved` test runs half of its cases, and on the next runtime the other half. With an
+    argument, it is halved so many times."""
     if "1" in (os.environ.get("CLTUNE_THOROUGH"), os.environ.get("CLTUNE_TEST_GPU")):
         return
     groups = {}
@@ -31,7 +33,8 @@ def pytest_collection_modifyitems(config, items):
             groups.setdefault((item.function, item.callspec.params.get("runtime")), []).append(item)
     dropped = []
     for (_, runtime), cases in groups.items():
-        half = (len(cases) + 1) // 2
+        [times] = cases[0].get_closest_marker("halved").args or [1]
+        half = math.ceil(len(cases) / 2**times)
         dropped += cases[:-half] if runtime == "intel" else cases[half:]
     config.hook.pytest_deselected(items=dropped)
     items[:] = [item for item in items if item not in dropped]

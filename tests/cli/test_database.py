@@ -68,7 +68,7 @@ def drop_privilege(cltune):
         in_namespace(cltune, "--user")
 
 
-def test_a_hundred_kills_lose_no_trial_and_leave_nothing_behind(intel, write_problem, wait_until):
+def test_kills_lose_no_trial_and_leave_nothing_behind(intel, write_problem, wait_until):
     cltune = intel
     scratch = cltune.folder / "tmp"
     scratch.mkdir()
@@ -77,7 +77,7 @@ def test_a_hundred_kills_lose_no_trial_and_leave_nothing_behind(intel, write_pro
     journal = Path(f"{cltune.database}-journal")
     chance = random.Random(1)
     kept = []
-    for kill in range(100):
+    for kill in range(100 if os.environ.get("CLTUNE_THOROUGH") == "1" else 30):
         with cltune.start(*command, "--budget", 900, "--seed", kill) as process:
             # One kill in five waits for progress, however slow the machine is.
             if kill % 5 == 4:

@@ -7,24 +7,23 @@ import sys
 import pytest
 from meter_fixtures import steady_meter
 
-# Each run prints its watts, and the meter reads the last of them from the worker's output.
+# The meter sees the hot config run by what the worker prints.
 SOURCE = """\
 kernel void draw(global int* output) {
 #ifdef MODE_IS_COOL
   for (volatile int spin = 0; spin < 3000000; ++spin) {}
-  printf("0000001\\n");
 #else
-  printf("9000000\\n");
+  printf("hot\\n");
 #endif
   output[0] = 1;
 }
 """
 METER = """\
-import os, re, time
-output = os.open("printed.log", os.O_RDONLY)
+import os, time
+output = open("printed.log", "rb")
+output.seek(0, os.SEEK_END)
 while True:
-    tail = os.pread(output, 400, max(os.fstat(output).st_size - 400, 0))
-    print(int([1, *re.findall(rb"\\d{7}\\n", tail)][-1]), "mW", flush=True)
+    print("9000 W" if b"hot" in output.read() else "1 mW", flush=True)
     time.sleep(0.004)
 """
 
@@ -43,12 +42,15 @@ def drawing(cltune):
     (cltune.folder / "draw.cl").write_text(SOURCE)
     (cltune.folder / "draw.json").write_text(json.dumps(problem))
     cltune.env["CLTUNE_SHOW_WORKERS"] = "1"
+    cltune.env["CLTUNE_METER_LAG_MS"] = "100"
     cltune.prefix = ["sh", "-c", 'exec "$@" 2>>printed.log', "sh"]
     meter = f"exec {shlex.join([sys.executable, '-c', METER])}"
     return ["sweep", "draw.json", "--meter-command", meter]
 
 
 def test_each_objective_keeps_its_own_winner(cltune, drawing, query):
+    # So slow a config is metered only as the stored winner.
+    cltune(*drawing, "--objective", "energy", "--set", "MODE=cool")
     [frugal] = cltune.results(*drawing, "--objective", "energy")
     assert (frugal["objective"], frugal["config"]["MODE"]) == ("energy", "cool")
     assert [point["config"]["MODE"] for point in frugal["front"]] == ["hot", "cool"]
@@ -56,6 +58,8 @@ def test_each_objective_keeps_its_own_winner(cltune, drawing, query):
     assert fastest["config"]["MODE"] == "hot"
     assert fastest["energy_mj"] > frugal["energy_mj"]
 
+    # The first sweep after a change of winner confirms it once more.
+    cltune(*drawing, "--objective", "energy")
     observed = query("SELECT count(*) FROM observations")
     [again] = cltune.results(*drawing, "--objective", "energy")
     assert (again["energy_mj"], again["counts"]["tried"]) == (frugal["energy_mj"], 0)

@@ -88,7 +88,8 @@ def correlate(image, weights, border):
 
 
 @pytest.mark.parametrize("seed", range(8 if THOROUGH else 1))
-@pytest.mark.parametrize("border", ["zero", "replicate", "reflect", "valid"])
+@pytest.mark.parametrize("border", ["reflect", "valid", "zero", "replicate"])
+@pytest.mark.halved
 def test_conv2d_is_exact_whatever_the_shares(pair, border, seed):
     random = np.random.default_rng([seed, len(border)])
     high = int(random.integers(2, 9)) if seed else 4

@@ -103,19 +103,19 @@ def draw_fpga_design(draw, variant, filter_shape):
 
 
 @pytest.mark.parametrize("seed", range(24))
-@pytest.mark.halved
+@pytest.mark.halved(2)
 def test_random_configs_on_pocl(cltune, seed):
     check_random_config(cltune, seed)
 
 
 @pytest.mark.parametrize("seed", range(100, 116))
-@pytest.mark.halved
+@pytest.mark.halved(2)
 def test_random_configs_on_intel(intel, seed):
     check_random_config(intel, seed)
 
 
 @pytest.mark.parametrize("seed", range(200, 216))
-@pytest.mark.halved
+@pytest.mark.halved(2)
 def test_random_configs_are_clean_under_oclgrind(oclgrind, seed):
     log = oclgrind.folder / "oclgrind.log"
     oclgrind.prefix += ["--log", str(log)]

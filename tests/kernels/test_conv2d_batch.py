@@ -67,6 +67,7 @@ def group_shape(runtime, variant, seed):
 
 
 @pytest.mark.parametrize("variant", CHOICES)
+@pytest.mark.halved
 def test_it_is_the_defining_sum(runtime, variant):
     for seed in SHARES[runtime.name]:
         kind, size, filter_size, mode, filters = CASES[seed]

@@ -44,6 +44,7 @@ def draw_data(seed, shape, taps, precision):
 
 
 @pytest.mark.parametrize("variant", ["sliding", "staged"])
+@pytest.mark.halved
 def test_random_configs(runtime, variant):
     rounds = {"pocl": 1, "intel": 4, "oclgrind": 2, "gpu": 12}[runtime.name]
     for index in range(rounds):

@@ -130,6 +130,7 @@ def test_64_bit_types_are_refused_with_the_reason(intel, spaces, name):
 
 
 @each_problem
+@pytest.mark.halved
 def test_the_baseline_is_right(intel, spaces, name):
     intel.env["CL_CONFIG_USE_VECTORIZER"] = "false"
     check_sweep(intel, spaces["cpu"], name, 64, budget=1)

@@ -45,6 +45,7 @@ def check(runtime, samples, low, high, bins, seed=0, choices=None, **settings):
 @pytest.mark.parametrize(
     ("variant", "precision"), [("private", "i32"), ("local", "u8"), ("global", "fp32")]
 )
+@pytest.mark.halved
 def test_each_variant_at_awkward_lengths(runtime, variant, precision):
     if runtime.name == "gpu" and variant == "private":
         pytest.skip("a GPU's space has no private variant")

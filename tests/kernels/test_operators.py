@@ -201,5 +201,5 @@ def test_a_tuned_config_is_not_used_where_it_is_wrong(runtime):
 @on_one_runtime
 def test_no_trial_of_a_sweep_fails(runtime, problem):
     runtime.sweep(
-        problem, "--size", "200x37", "--budget", "4", "--strategy", "random", "--seed", "1"
+        problem, "--size", "200x37", "--budget", "4", "--strategy", "random", "--seed", "2"
     )

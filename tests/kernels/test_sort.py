@@ -53,6 +53,7 @@ def check(runtime, keys, payload=None, order="ascending", seed=0, choices=None, 
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
+@pytest.mark.halved
 def test_each_variant_is_stable_at_awkward_lengths(runtime, variant):
     if runtime.name == "gpu" and variant == "serial":
         pytest.skip("a GPU's space has no serial variant")
