@@ -18,24 +18,38 @@ pytest_plugins = [
     "fpga_fixtures",
 ]
 
+CPU_RUNTIMES = ["pocl", "intel", "oclgrind"]
 REPOSITORY = Path(__file__).resolve().parents[1]
 BUILD = Path(os.environ.get("CLTUNE_BUILD_DIR", REPOSITORY / "build")).resolve()
 
 
+def kept_cases(cases, runtime, times):
+    """Three runtimes take a third each, so that every case still runs on one."""
+    if runtime in CPU_RUNTIMES and len(cases) >= 3 and times == 1:
+        return cases[CPU_RUNTIMES.index(runtime) :: 3]
+    half = math.ceil(len(cases) / 2**times)
+    return cases[-half:] if runtime == "intel" else cases[:half]
+
+
 def pytest_collection_modifyitems(config, items):
-    """A `halved` test runs half of its cases, and on the next runtime the other half. With an
-    argument, it is halved so many times."""
+    """Unless the run is thorough, a `halved` test runs a part of its cases on each runtime; with an
+    argument, it is halved so many times. Any other on all runtimes leaves out PoCL or Intel's."""
     if "1" in (os.environ.get("CLTUNE_THOROUGH"), os.environ.get("CLTUNE_TEST_GPU")):
         return
-    groups = {}
+    tests = {}
     for item in items:
-        if item.get_closest_marker("halved"):
-            groups.setdefault((item.function, item.callspec.params.get("runtime")), []).append(item)
+        runtime = item.callspec.params.get("runtime") if hasattr(item, "callspec") else None
+        tests.setdefault(item.function, {}).setdefault(runtime, []).append(item)
+        if item.get_closest_marker("thorough"):
+            item.add_marker(pytest.mark.skip(reason="needs CLTUNE_THOROUGH=1"))
     dropped = []
-    for (_, runtime), cases in groups.items():
-        [times] = cases[0].get_closest_marker("halved").args or [1]
-        half = math.ceil(len(cases) / 2**times)
-        dropped += cases[:-half] if runtime == "intel" else cases[half:]
+    for place, groups in enumerate(tests.values()):
+        for runtime, cases in groups.items():
+            if marker := cases[0].get_closest_marker("halved"):
+                kept = kept_cases(cases, runtime, *(marker.args or [1]))
+                dropped += [case for case in cases if case not in kept]
+            elif set(groups) == set(CPU_RUNTIMES) and runtime == CPU_RUNTIMES[place % 2]:
+                dropped += cases
     config.hook.pytest_deselected(items=dropped)
     items[:] = [item for item in items if item not in dropped]
 

@@ -113,7 +113,7 @@ def test_conv2d_is_exact_whatever_the_shares(pair, border, seed):
 
 @pytest.mark.parametrize(
     "stages",
-    ["blur+sobel", "warp", "blur+warp+median", "blur7+median5+colour"][: 4 if THOROUGH else 2],
+    ["blur+warp+median", "blur+sobel", "warp", "blur7+median5+colour"][: 4 if THOROUGH else 1],
 )
 def test_the_pipeline_gives_one_device_s_pixels(pair, stages):
     random = np.random.default_rng(len(stages))
@@ -137,6 +137,10 @@ def test_three_devices_and_shares_of_zero(trio):
         got, answer, _ = run(trio, "sums.json", image, "--split", "0,1,2", "--shares", shares)
         assert rows_of(answer) == rows
         np.testing.assert_array_equal(got, column_sums(image))
+
+
+@pytest.mark.thorough
+def test_three_devices_are_tuned_together(trio):
     [split] = trio.json("sweep", "sums.json", "--split", "0,1,2")["splits"]
     assert len(split["devices"]) == 3
     assert sum(device["rows"] for device in split["devices"]) == 48
@@ -218,7 +222,7 @@ def test_a_config_that_fails_gives_way_to_the_baseline(trio):
     np.testing.assert_array_equal(sums, column_sums(image))
 
 
-@pytest.mark.skipif(not THOROUGH, reason="meters are slow")
+@pytest.mark.thorough
 def test_a_meter_that_devices_share_counts_once(trio):
     words = ["--split", "0,1", "--objective", "energy", "--meter-command", "echo 12"]
     [split] = trio.json("sweep", "sums.json", *words)["splits"]

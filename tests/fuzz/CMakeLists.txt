@@ -2,6 +2,7 @@
 file(GLOB parsers CONFIGURE_DEPENDS
   ${PROJECT_SOURCE_DIR}/results/database.cpp
   ${PROJECT_SOURCE_DIR}/results/dates.cpp
+  ${PROJECT_SOURCE_DIR}/results/energy.cpp
   ${PROJECT_SOURCE_DIR}/results/json_stream.cpp
   ${PROJECT_SOURCE_DIR}/results/records.cpp
   ${PROJECT_SOURCE_DIR}/results/result*.cpp

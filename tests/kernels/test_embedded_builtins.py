@@ -1,7 +1,6 @@
 """Every built-in problem under OpenCL's embedded profile: it is right there, or says why not."""
 
 import json
-import os
 import shutil
 import subprocess
 
@@ -16,9 +15,7 @@ from test_histogram import expected_counts, samples_at_edges
 LISTING = subprocess.run([BUILD / "cltune", "list", "--json"], capture_output=True, check=True)
 PROBLEMS = {problem["name"]: problem for problem in json.loads(LISTING.stdout)["problems"]}
 each_problem = pytest.mark.parametrize("name", PROBLEMS)
-thorough = pytest.mark.skipif(
-    os.environ.get("CLTUNE_THOROUGH") != "1", reason="needs CLTUNE_THOROUGH=1"
-)
+thorough = pytest.mark.thorough
 
 REFUSED = {"pooling-indices"}
 REASONS = {"i64": "no 64-bit integers", "u64": "no 64-bit integers", "fp64": "the device has no "}

@@ -1,6 +1,5 @@
 """The pipeline against OpenCV on photographs, and against its reference on small devices."""
 
-import os
 import sys
 from pathlib import Path
 
@@ -17,7 +16,7 @@ PHOTOS = Path(skimage.__file__).parent / "data"
 # Between them they have every stage. A Sobel comes last, since it shows any earlier error.
 SMOOTH = f"adjust+{OWN_WARP}+blur7+sharpen+sobel"
 SHARP = "median5+colour+blur5+median+blur+sharpen"
-thorough = pytest.mark.skipif(os.environ.get("CLTUNE_THOROUGH") != "1", reason="not thorough")
+thorough = pytest.mark.thorough
 
 
 def photo(width, height):
