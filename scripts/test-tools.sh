@@ -65,6 +65,22 @@ offer_browser() {
   fi
 }
 
+# This version skips the libraries' headers, and so takes half the time of Debian's.
+offer_quick_clang_tidy() {
+  local version=22.1.0 prefix=$build_dir/clang-tools
+  [[ -e $prefix/installed && $(<"$prefix/installed") == "$version $prefix" ]] && return 0
+  has_command micromamba || return 0
+  say "installing clang-tidy $version from conda-forge into $prefix"
+  rm -rf "$prefix"
+  if micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge \
+    "clang-tools=$version" "clang-${version%%.*}=$version"; then
+    echo "$version $prefix" >"$prefix/installed"
+  else
+    rm -rf "$prefix"
+    say "using the system's clang-tidy instead"
+  fi
+}
+
 offer_slurm() {
   local skipping="the tests on Slurm will skip"
   if ((EUID != 0)); then

@@ -99,9 +99,13 @@ ExitCode run_on_data(RunFlags& flags) {
   paths.reserve(files.size());
   for (const auto& [buffer, path] : files) {
     OutputData& output = executed.outputs.at(buffer);
-    write_array_file(path, output.is_complex
-                               ? ArrayFile{.array = std::move(output.array), .is_complex = true}
-                               : with_colours(given.first_file, std::move(output.array)));
+    ArrayFile file{.is_complex = true};
+    if (output.is_complex) {
+      file.array = std::move(output.array);
+    } else {
+      file = with_colours(given.first_file, std::move(output.array));
+    }
+    write_array_file(path, file);
     outputs[buffer] = path;
     paths.push_back(path);
   }

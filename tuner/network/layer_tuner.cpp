@@ -186,7 +186,7 @@ bool LayerTuner::start_trial() {
     standings_[*layer].is_closed = true;
     return true;
   }
-  submit(search.job_of(Job::Kind::trial, {*config}), {*layer, *config});
+  submit(search.job_of(Job::Kind::trial, {*config}), {*layer, config});
   ++standings_[*layer].running;
   update_standing(*layer);
   return true;

@@ -87,6 +87,7 @@ std::vector<Config> nearest_configs(const std::vector<Axis>& axes, const ConfigL
   count = std::min(count, ranked.size());
   std::ranges::partial_sort(ranked, ranked.begin() + static_cast<std::ptrdiff_t>(count));
   std::vector<Config> nearest;
+  nearest.reserve(count);
   for (std::size_t i = 0; i < count; ++i) nearest.push_back(configs.at(ranked[i].second));
   return nearest;
 }

@@ -18,6 +18,7 @@ std::string optional_text(const JsonNode& node, std::string_view key, const std:
 
 void allow_only_parameters(const JsonNode& node, const Problem& problem) {
   std::vector<std::string> names;
+  names.reserve(problem.parameter_count);
   for (std::size_t i = 0; i < problem.parameter_count; ++i) {
     names.push_back(problem.parameter(i).name);
   }

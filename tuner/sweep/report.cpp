@@ -27,6 +27,7 @@ ReportedProblem reported_problem(const Store& store, const Study& study) {
   const Supplied supplied = store.supplied_of(study);
   reported.conditions_key = to_text(supplied);
   std::vector<std::string> words;
+  words.reserve(supplied.inputs.size());
   for (const auto& [buffer, file] : supplied.inputs) {
     words.push_back(fmt::format("own {} {}", buffer, fingerprint(to_text(file)).substr(0, 6)));
   }
