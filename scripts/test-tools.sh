@@ -18,26 +18,34 @@ require_python_packages() {
   cp "$1" "$installed"
 }
 
+# has_conda_packages PREFIX packages...: whether conda_install put just these there.
+has_conda_packages() { [[ -e $1/installed && $(<"$1/installed") == "${*:2} $1" ]]; }
+
+# conda_install PREFIX packages...: from conda-forge. A failure leaves nothing behind.
+conda_install() {
+  say "installing ${*:2} from conda-forge into $1"
+  rm -rf "$1"
+  if micromamba create --quiet --yes --prefix "$1" --override-channels --channel conda-forge \
+    "${@:2}"; then
+    echo "${*:2} $1" >"$1/installed"
+  else
+    rm -rf "$1"
+    return 1
+  fi
+}
+
 # A second OpenCL compiler, with the half arithmetic and sub-groups that PoCL lacks.
 offer_intel_runtime() {
   local package=intel-opencl-rt=2025.3.2 prefix=$build_dir/intel-cpu
   local skipping="the tests on Intel's CPU runtime will skip"
-  [[ -e $prefix/installed && $(<"$prefix/installed") == "$package $prefix" ]] && return 0
+  has_conda_packages "$prefix" "$package" && return 0
   if [[ $(uname -m) != x86_64 ]]; then
     say "$skipping: it needs an x86-64 machine"
   elif ! has_command micromamba; then
     say "$skipping: micromamba, which installs it, is not on PATH"
-  else
-    say "installing $package from conda-forge into $prefix"
-    rm -rf "$prefix"
-    if micromamba create --quiet --yes --prefix "$prefix" --override-channels \
-      --channel conda-forge "$package"; then
-      echo "$package $prefix" >"$prefix/installed"
-    else
-      rm -rf "$prefix"
-      [[ ${CI:-} != true ]] || die "micromamba could not install $package"
-      say "$skipping: micromamba could not install it"
-    fi
+  elif ! conda_install "$prefix" "$package"; then
+    [[ ${CI:-} != true ]] || die "micromamba could not install $package"
+    say "$skipping: micromamba could not install it"
   fi
 }
 
@@ -67,18 +75,10 @@ offer_browser() {
 
 # This version skips the libraries' headers, and so takes half the time of Debian's.
 offer_quick_clang_tidy() {
-  local version=22.1.0 prefix=$build_dir/clang-tools
-  [[ -e $prefix/installed && $(<"$prefix/installed") == "$version $prefix" ]] && return 0
+  local prefix=$build_dir/clang-tools packages=(clang-tools=22.1.0 clang-22=22.1.0)
+  has_conda_packages "$prefix" "${packages[@]}" && return 0
   has_command micromamba || return 0
-  say "installing clang-tidy $version from conda-forge into $prefix"
-  rm -rf "$prefix"
-  if micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge \
-    "clang-tools=$version" "clang-${version%%.*}=$version"; then
-    echo "$version $prefix" >"$prefix/installed"
-  else
-    rm -rf "$prefix"
-    say "using the system's clang-tidy instead"
-  fi
+  conda_install "$prefix" "${packages[@]}" || say "using the system's clang-tidy instead"
 }
 
 offer_slurm() {

@@ -131,7 +131,7 @@ struct CompilePool::State {
     const std::optional<CompileResult> cached = cache.find(order.request, toolchain);
     // With the launcher, a lost job is adopted too, so that its attempts are counted.
     const bool is_batch =
-        was_submitted(order.request) && (limits.sbatch_options || !is_lost(*folder));
+        SlurmCompile::was_submitted(folder->path()) && (limits.sbatch_options || !is_lost(*folder));
     if (cached && !had_less_time(*cached) && order.rejected_seconds != cached->seconds &&
         !is_batch) {
       finish(order, *cached);

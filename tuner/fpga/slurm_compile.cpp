@@ -177,20 +177,21 @@ bool SlurmCompile::is_lost() {
 }
 
 std::optional<CompileVerdict> SlurmCompile::find_verdict(const Board& board) {
+  std::optional<int> code = status();
   // Only Slurm knows whether a compiler failed because one of its tools was killed.
-  if (status() != 0) {
+  if (code != 0) {
     const std::optional<Slurm::Sighting> sighting = slurm_.look_for(name_);
     if (!sighting || !sighting->is_over()) return std::nullopt;
+    // It may have ended while we asked.
+    code = status();
     const bool is_complete = sighting->state == "COMPLETED";
-    if (!is_complete && status() != 0 && (!status() || !sighting->state.empty()))
-      return loss(*sighting);
-    if (!status()) {
+    if (!is_complete && code != 0 && (!code || !sighting->state.empty())) return loss(*sighting);
+    if (!code) {
       if (!completed_at_) completed_at_ = std::chrono::steady_clock::now();
       if (seconds_since(*completed_at_) < kSecondsToSeeAFile) return std::nullopt;
       return loss(*sighting);
     }
   }
-  const int code = status().value();
   const double seconds =
       seconds_between_files(folder_.path() / kJobBegan, folder_.path() / kJobStatus);
   // What `timeout` gives if the compiler heeds its first signal, and if it does not.

@@ -33,7 +33,7 @@ DriverAnswer await_answer(WorkerProcess& worker, std::chrono::steady_clock::time
     if (std::chrono::steady_clock::now() > deadline) {
       return {.failure = fmt::format("it gave no answer in {} s", kDriverPatience.count())};
     }
-    WorkerProcess::wait_for_any({&worker}, 100);
+    worker.wait(100);
   }
 }
 

@@ -93,7 +93,7 @@ void WorkerPool::enqueue(Job job) {
 void WorkerPool::cancel() {
   for (auto& slot : slots_) {
     while (slot->phase == Slot::Phase::loading) {
-      WorkerProcess::wait_for_any({slot->worker.get()}, 100);
+      slot->worker->wait(100);
       take_messages(*slot);
     }
     if (slot->phase != Slot::Phase::idle) *slot = Slot();

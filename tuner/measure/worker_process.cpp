@@ -91,9 +91,9 @@ void WorkerProcess::watch(WaitList& list) {
   list.add(output_pipe_.get(), [this] { read_output(); });
 }
 
-void WorkerProcess::wait_for_any(const std::vector<WorkerProcess*>& workers, int milliseconds) {
+void WorkerProcess::wait(int milliseconds) {
   WaitList list{std::chrono::milliseconds(milliseconds)};
-  for (WorkerProcess* worker : workers) worker->watch(list);
+  watch(list);
   list.wait();
 }
 

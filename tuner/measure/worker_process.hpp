@@ -24,8 +24,8 @@ class WorkerProcess {
 
   /// Ends the list's wait when the worker has sent something or gone.
   void watch(WaitList& list);
-  /// Returns when one of the workers has sent something or gone, or after `milliseconds`.
-  static void wait_for_any(const std::vector<WorkerProcess*>& workers, int milliseconds);
+  /// Returns when it has, or after `milliseconds`.
+  void wait(int milliseconds);
 
  private:
   void read_output();

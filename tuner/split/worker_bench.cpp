@@ -85,7 +85,7 @@ Json WorkerBench::ask(const Json& request, const std::string& activity) {
       throw DeviceFailure("the devices gave no answer in {} s", limit_s);
     }
     pacer_.tick(activity);
-    WorkerProcess::wait_for_any({&worker_}, 200);
+    worker_.wait(200);
   }
 }
 
